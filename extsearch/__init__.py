@@ -1,0 +1,1 @@
+"""A disk-backed A* engine."""

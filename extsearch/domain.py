@@ -1,0 +1,93 @@
+"""What a puzzle must provide. Importing this loads neither NumPy nor Numba."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from extsearch.errors import IllegalMove
+from extsearch.method import Method, Resources
+
+if TYPE_CHECKING:
+    from extsearch.kernels import Kernel
+
+State = TypeVar("State", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Heuristic:
+    """An `evaluate` kernel: the goal test, a lower bound, and perhaps tests for dead ends."""
+
+    evaluate: Kernel
+    dead_end_rules: tuple[str, ...] = ()  # the names of those tests
+    tie_band: int | None = None  # search each f-layer in bands of this many h values, lowest first
+
+
+class Puzzle(ABC, Generic[State]):
+    """One position with its rules, once in plain Python and once as batch kernels.
+
+    The engine searches with the kernels. The plain rules name and check what it finds.
+    """
+
+    kind: ClassVar[str]
+    heuristics: tuple[str, ...]  # the names that `heuristic` takes, the default last
+    start: State
+    words: int  # uint64s in a packed state
+    branching: int  # no state has more successors
+
+    @abstractmethod
+    def successors(self, state: State) -> Iterable[tuple[str, State, int]]:
+        """Each legal move's name, the state it leads to, and its cost of 1 or more."""
+
+    @abstractmethod
+    def is_goal(self, state: State) -> bool: ...
+
+    @abstractmethod
+    def pack(self, state: State) -> Sequence[int]:
+        """The state's words. What changes least often goes in the high bits of the first."""
+
+    @abstractmethod
+    def unpack(self, words: Sequence[int]) -> State: ...
+
+    @abstractmethod
+    def write(self, state: State) -> str:
+        """The state in native notation, which `read` and the command line take back."""
+
+    @abstractmethod
+    def read(self, text: str) -> State:
+        """One state of this puzzle, or an InputError."""
+
+    @abstractmethod
+    def spec(self) -> dict[str, Any]:
+        """The whole problem as JSON data. Built-in puzzles rebuild it with `from_spec`."""
+
+    @abstractmethod
+    def expander(self) -> Kernel:
+        """The `expand` kernel."""
+
+    @abstractmethod
+    def heuristic(self, name: str, resources: Resources) -> Heuristic:
+        """One of `heuristics`, with any tables that it needs built or loaded."""
+
+    def draw(self, state: State) -> str:
+        """The state laid out for a person to read."""
+        return self.write(state)
+
+    def plan(self, asked: Method, resources: Resources) -> list[Method]:
+        """The methods to try in turn, with no `auto` left. All but the last have a budget."""
+        search = "astar" if asked.search == "auto" else asked.search
+        heuristic = self.heuristics[-1] if asked.heuristic == "auto" else asked.heuristic
+        return [replace(asked, search=search, heuristic=heuristic)]
+
+    def refutation(self) -> str | None:
+        """Why there is no solution, where an argument shows it without a search."""
+        return None
+
+    def play(self, state: State, move: str) -> tuple[State, int]:
+        """The state after a named move, and its cost."""
+        for name, child, cost in self.successors(state):
+            if name == move:
+                return child, cost
+        raise IllegalMove(f"{move} is not a legal move here")

@@ -1,0 +1,145 @@
+"""An exact hash table of records, kept in the order in which they arrived.
+
+A record is a packed state and one more word, its label. The index is open-addressed. A slot holds
+a record's number plus one, and above it some bits of its hash, so most misses never touch a record.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storage.jit import (
+    Pointer,
+    Word,
+    folded_product,
+    i64,
+    inline,
+    kernel,
+    offset,
+    pointer,
+    prefetch,
+    scratch,
+    u64,
+)
+
+NUMBER_BITS = 23
+MAX_RECORDS = 1 << (NUMBER_BITS - 1)
+_NUMBER = (1 << NUMBER_BITS) - 1
+_TAG = 0xFFFFFFFF - _NUMBER
+_LOOKAHEAD = 64
+
+# Places in Table.counts.
+SIZE, INDEXED, MASK = range(3)
+
+
+class Table(NamedTuple):
+    records: NDArray[np.uint64]
+    slots: NDArray[np.uint32]
+    counts: NDArray[np.int64]
+
+    @classmethod
+    def empty(cls, capacity: int, words: int) -> "Table":
+        """`capacity` is a power of two."""
+        records = np.empty((capacity, words + 1), np.uint64)
+        return cls(records, np.empty(2 * capacity, np.uint32), np.zeros(3, np.int64))
+
+    @staticmethod
+    def bytes_a_record(words: int) -> int:
+        return 8 * (words + 1) + 2 * 4
+
+    @property
+    def filled(self) -> NDArray[np.uint64]:
+        return self.records[: self.counts[SIZE]]
+
+    def reset(self, size: int = 0) -> None:
+        """Keep the first `size` records, not yet indexed."""
+        self.counts[:] = size, 0, 0
+
+
+def shape_of(words: int, specialise: bool) -> Any:
+    """Something of length `words`. Kernels compile anew for each tuple, and unroll their loops."""
+    return (0,) * words if specialise else np.empty(words, np.uint8)
+
+
+@inline
+def hash_state(state: Pointer, words: int) -> int:
+    code = u64(0x9E3779B97F4A7C15)
+    for word in range(0, words - 1, 2):
+        code = folded_product(state[word] ^ u64(0xE7037ED1A0B428DB), state[word + 1] ^ code)
+    if words & 1:
+        code ^= state[words - 1]
+    return i64(folded_product(code, u64(0xA0761D6478BD642F)))
+
+
+@inline
+def same_state(left: Pointer, right: Pointer, words: int) -> bool:
+    difference: Word = u64(0)
+    for word in range(words):
+        difference |= left[word] ^ right[word]
+    return difference == u64(0)
+
+
+@inline
+def precedes(left: Pointer, right: Pointer, words: int) -> bool:
+    for word in range(words):
+        if left[word] != right[word]:
+            return left[word] < right[word]
+    return False
+
+
+@inline
+def copy_words(target: Pointer, source: Pointer, words: int) -> None:
+    for word in range(words):
+        target[word] = source[word]
+
+
+@inline
+def find(
+    records: Pointer, slots: Pointer, mask: int, state: Pointer, code: int, words: int
+) -> tuple[int, int]:
+    """The slot where a state with this hash belongs, and its record's number or -1."""
+    at = code & mask
+    tag = (code >> 32) & _TAG
+    while True:
+        slot = i64(slots[at])
+        number = (slot & _NUMBER) - 1
+        if slot == 0 or (
+            slot & _TAG == tag and same_state(offset(records, number * (words + 1)), state, words)
+        ):
+            return at, number
+        at = (at + 1) & mask
+
+
+@inline
+def slot_for(code: int, number: int) -> int:
+    return ((code >> 32) & _TAG) | (number + 1)
+
+
+@kernel
+def update_index(shape: Any, table: Table, expected: int) -> None:
+    """Index the records added since last time, and leave room for `expected` in all.
+
+    Of two records of one state, the later is found.
+    """
+    words, counts = len(shape), table.counts
+    records, slots = pointer(table.records), pointer(table.slots)
+    if counts[MASK] == 0 or counts[MASK] + 1 < min(3 * expected, len(table.slots)):
+        length = 2
+        while length < min(4 * expected, len(table.slots)):
+            length *= 2
+        for at in range(length):
+            slots[at] = 0
+        counts[INDEXED], counts[MASK] = 0, length - 1
+    mask, size = counts[MASK], counts[SIZE]
+    codes = scratch(i64, _LOOKAHEAD)
+    for first in range(counts[INDEXED], size, _LOOKAHEAD):
+        count = min(_LOOKAHEAD, size - first)
+        for row in range(count):
+            codes[row] = hash_state(offset(records, (first + row) * (words + 1)), words)
+            prefetch(offset(slots, codes[row] & mask))
+        for row in range(count):
+            state = offset(records, (first + row) * (words + 1))
+            at, _ = find(records, slots, mask, state, codes[row], words)
+            slots[at] = slot_for(codes[row], first + row)
+    counts[INDEXED] = size

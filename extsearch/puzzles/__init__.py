@@ -1,0 +1,1 @@
+"""The built-in puzzles, and users' own."""

@@ -1,0 +1,1 @@
+"""Gaps (SuperPuzz, Montana) solitaire."""

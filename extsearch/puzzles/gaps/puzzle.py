@@ -1,0 +1,70 @@
+"""A Gaps position as the engine sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from extsearch.domain import Heuristic, Puzzle
+from extsearch.errors import InputError
+from extsearch.method import Resources
+from extsearch.puzzles.gaps import notation, packing
+from extsearch.puzzles.gaps.rules import RULES, Board, is_won, moves, width_of
+
+if TYPE_CHECKING:
+    from extsearch.kernels import Kernel
+
+
+class Gaps(Puzzle[Board]):
+    """A board, given as text or as a tuple of cards, under one of the three rule sets."""
+
+    kind = "gaps"
+    heuristics = ("zero", "misplaced")
+    words = packing.WORDS
+    branching = 16  # four gaps in the first column, each taking any 2
+
+    def __init__(self, board: str | Board, rules: str = "standard") -> None:
+        if rules not in RULES:
+            raise InputError(f"unknown rules {rules!r}: choose from {', '.join(RULES)}")
+        self.start = notation.read_board(board) if isinstance(board, str) else board
+        self.rules = rules
+        self.width = width_of(self.start)
+
+    @classmethod
+    def from_spec(cls, spec: dict[str, Any]) -> Gaps:
+        return cls(spec["board"], spec["rules"])
+
+    def spec(self) -> dict[str, Any]:
+        return {"board": self.write(self.start), "rules": self.rules}
+
+    def successors(self, state: Board) -> Iterator[tuple[str, Board, int]]:
+        return ((name, after, 1) for name, after in moves(state, self.rules))
+
+    def is_goal(self, state: Board) -> bool:
+        return is_won(state, self.rules)
+
+    def pack(self, state: Board) -> Sequence[int]:
+        return packing.pack(state)
+
+    def unpack(self, words: Sequence[int]) -> Board:
+        return packing.unpack(words, self.width)
+
+    def write(self, state: Board) -> str:
+        return notation.write_board(state)
+
+    def read(self, text: str) -> Board:
+        board = notation.read_board(text)
+        if width_of(board) != self.width:
+            raise InputError(f"that board has {width_of(board)} columns, not {self.width}")
+        return board
+
+    def expander(self) -> Kernel:
+        from extsearch.puzzles.gaps import kernels
+
+        return kernels.expander(self.width, self.rules)
+
+    def heuristic(self, name: str, resources: Resources) -> Heuristic:
+        from extsearch.puzzles.gaps import kernels
+
+        make = {"zero": kernels.zero, "misplaced": kernels.misplaced}[name]
+        return Heuristic(make(self.width, self.rules))

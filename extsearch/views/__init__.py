@@ -1,0 +1,1 @@
+"""Text reports, progress, plots and replays."""
