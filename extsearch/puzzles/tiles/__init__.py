@@ -1,0 +1,1 @@
+"""Sliding tiles: any width and height to 25 cells, and any goal."""

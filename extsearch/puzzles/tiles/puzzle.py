@@ -1,0 +1,108 @@
+"""A sliding-tile position as the engine sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from extsearch.domain import Heuristic, Puzzle
+from extsearch.errors import IllegalMove, InputError
+from extsearch.method import Resources
+from extsearch.puzzles.tiles import notation, packing, rules
+from extsearch.puzzles.tiles.rules import BLANK, GOALS, Board
+
+if TYPE_CHECKING:
+    from extsearch.kernels import Kernel
+
+_TIE_BAND = 4
+
+
+class Tiles(Puzzle[Board]):
+    """A board, given as text or as a tuple of tiles, and its goal, given by name or as text.
+
+    `size` is (width, height). A board on one line or in a tuple needs it unless it is square.
+    """
+
+    kind = "tiles"
+    heuristics = ("zero", "misplaced", "linear-conflict", "manhattan")
+    branching = 4
+
+    def __init__(
+        self, board: str | Board, goal: str = "ordered", size: tuple[int, int] | None = None
+    ) -> None:
+        text = board if isinstance(board, str) else " ".join(map(str, board))
+        self.start, (self.width, self.height) = notation.read_board(text, size)
+        self.words = packing.words_for(len(self.start))
+        self.goal = self._read_goal(goal)
+
+    def _read_goal(self, goal: str) -> Board:
+        if goal in GOALS:
+            return rules.standard_goal(goal, self.width, self.height)
+        if not any(map(str.isdigit, goal)):
+            raise InputError(f"unknown goal {goal!r}: give a board, or one of {', '.join(GOALS)}")
+        try:
+            return self.read(goal)
+        except InputError as error:
+            raise InputError(f"in the goal: {error}") from error
+
+    def _standard_goals(self) -> dict[str, Board]:
+        return {name: rules.standard_goal(name, self.width, self.height) for name in GOALS}
+
+    @property
+    def goal_name(self) -> str:
+        """A standard goal's name, or else the goal's tiles on one line."""
+        names = (name for name, goal in self._standard_goals().items() if goal == self.goal)
+        return next(names, " ".join(map(str, self.goal)))
+
+    @classmethod
+    def from_spec(cls, spec: dict[str, Any]) -> Tiles:
+        return cls(spec["board"], spec["goal"], (spec["width"], spec["height"]))
+
+    def spec(self) -> dict[str, Any]:
+        board = self.write(self.start)
+        return {"board": board, "goal": self.goal_name, "width": self.width, "height": self.height}
+
+    def successors(self, state: Board) -> Iterator[tuple[str, Board, int]]:
+        return ((str(tile), after, 1) for tile, after in rules.moves(state, self.width))
+
+    def is_goal(self, state: Board) -> bool:
+        return state == self.goal
+
+    def play(self, state: Board, move: str) -> tuple[Board, int]:
+        after = {str(tile): board for tile, board in rules.moves(state, self.width)}
+        if move in after:
+            return after[move], 1
+        if move not in (str(tile) for tile in state if tile != BLANK):
+            raise IllegalMove(f"{move} is not a tile: they run from 1 to {len(state) - 1}")
+        raise IllegalMove(f"{move} is not next to the blank: only {', '.join(after)} can slide")
+
+    def refutation(self) -> str | None:
+        if rules.can_reach(self.start, self.goal, self.width):
+            return None
+        reason = f"by parity, this board cannot reach the goal '{self.goal_name}'"
+        for name, goal in self._standard_goals().items():
+            if rules.can_reach(self.start, goal, self.width):
+                return f"{reason}; it can reach the goal '{name}'"
+        return f"{reason}, or any standard goal; it could with any two tiles swapped"
+
+    def pack(self, state: Board) -> Sequence[int]:
+        return packing.pack(state)
+
+    def unpack(self, words: Sequence[int]) -> Board:
+        return packing.unpack(words, len(self.goal))
+
+    def write(self, state: Board) -> str:
+        return notation.write_board(state, self.width)
+
+    def read(self, text: str) -> Board:
+        return notation.read_board(text, (self.width, self.height))[0]
+
+    def expander(self) -> Kernel:
+        from extsearch.puzzles.tiles import kernels
+
+        return kernels.expander(self.goal, self.width)
+
+    def heuristic(self, name: str, resources: Resources) -> Heuristic:
+        from extsearch.puzzles.tiles import kernels
+
+        return Heuristic(kernels.evaluator(self.goal, self.width, name), tie_band=_TIE_BAND)
