@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -11,6 +11,7 @@ from extsearch.errors import IllegalMove
 from extsearch.method import Method, Resources
 
 if TYPE_CHECKING:
+    from extsearch.engine.descent import Descent
     from extsearch.kernels import Kernel
 
 State = TypeVar("State", bound=Hashable)
@@ -23,6 +24,7 @@ class Heuristic:
     evaluate: Kernel
     dead_end_rules: tuple[str, ...] = ()  # the names of those tests
     tie_band: int | None = None  # search each f-layer in bands of this many h values, lowest first
+    descent: Callable[[], Descent] | None = None  # makes a faster step for IDA*
 
 
 class Puzzle(ABC, Generic[State]):
@@ -71,14 +73,22 @@ class Puzzle(ABC, Generic[State]):
     def heuristic(self, name: str, resources: Resources) -> Heuristic:
         """One of `heuristics`, with any tables that it needs built or loaded."""
 
+    def guide(self, resources: Resources) -> Heuristic:
+        """What steers `--search any`. It may overestimate, but its dead ends must be real."""
+        return self.heuristic(self.heuristics[-1], resources)
+
     def draw(self, state: State) -> str:
         """The state laid out for a person to read."""
         return self.write(state)
 
     def plan(self, asked: Method, resources: Resources) -> list[Method]:
-        """The methods to try in turn, with no `auto` left. All but the last have a budget."""
+        """The methods to try in turn. All but the last have a budget.
+
+        None is left at `auto`, except that `any` with the heuristic `auto` follows the `guide`.
+        """
         search = "astar" if asked.search == "auto" else asked.search
-        heuristic = self.heuristics[-1] if asked.heuristic == "auto" else asked.heuristic
+        named = asked.heuristic != "auto" or search == "any"
+        heuristic = asked.heuristic if named else self.heuristics[-1]
         return [replace(asked, search=search, heuristic=heuristic)]
 
     def refutation(self) -> str | None:

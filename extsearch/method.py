@@ -1,5 +1,6 @@
 """How to search, and with what resources."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from extsearch.errors import InputError
@@ -41,3 +42,4 @@ class Resources:
 
     memory: int  # cap on the process's peak resident size, in bytes
     threads: int
+    report: Callable[[str, int, int], None] = lambda task, done, total: None  # of table building

@@ -13,6 +13,7 @@ class Progress:
 
     verdict: Verdict | None = None  # "aborted" here means that a depth bound cut the search
     path: list[list[int]] | None = None  # packed states from the start to the best goal found
+    cost: int | None = None  # of `path`
     lower_bound: int = 0  # proven: no solution costs less
     expanded: int = 0
     generated: int = 0
@@ -20,6 +21,8 @@ class Progress:
     h_sum: int = 0
     seconds: float = 0.0
     iterations: list[tuple[int, int]] = field(default_factory=list)  # (f, expanded before it)
+    open: int = 0  # records held by a best-first search, duplicates included
+    closed: int = 0
     states: int | None = None  # for a count
     by_depth: list[int] | None = None
 

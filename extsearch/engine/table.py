@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from extsearch.engine.labels import g_of
 from storage.jit import (
     Pointer,
     Word,
@@ -112,6 +113,15 @@ def find(
 
 
 @inline
+def prefetch_match(records: Pointer, slots: Pointer, mask: int, code: int, words: int) -> None:
+    """Fetch the record that `find` will probably compare, without a branch."""
+    slot = i64(slots[code & mask])
+    number = (slot & _NUMBER) * (slot & _TAG == (code >> 32) & _TAG)
+    prefetch(offset(records, (number - 1) * (words + 1)))
+    prefetch(offset(records, number * (words + 1) - 1))
+
+
+@inline
 def slot_for(code: int, number: int) -> int:
     return ((code >> 32) & _TAG) | (number + 1)
 
@@ -120,7 +130,7 @@ def slot_for(code: int, number: int) -> int:
 def update_index(shape: Any, table: Table, expected: int) -> None:
     """Index the records added since last time, and leave room for `expected` in all.
 
-    Of two records of one state, the later is found.
+    Of two records of one state, the one with the lower g is found.
     """
     words, counts = len(shape), table.counts
     records, slots = pointer(table.records), pointer(table.slots)
@@ -140,6 +150,7 @@ def update_index(shape: Any, table: Table, expected: int) -> None:
             prefetch(offset(slots, codes[row] & mask))
         for row in range(count):
             state = offset(records, (first + row) * (words + 1))
-            at, _ = find(records, slots, mask, state, codes[row], words)
-            slots[at] = slot_for(codes[row], first + row)
+            at, twin = find(records, slots, mask, state, codes[row], words)
+            if twin < 0 or g_of(state[words]) < g_of(records[twin * (words + 1) + words]):
+                slots[at] = slot_for(codes[row], first + row)
     counts[INDEXED] = size

@@ -1,0 +1,69 @@
+"""How a cap on resident memory is shared out."""
+
+from dataclasses import dataclass
+
+import psutil
+from humanfriendly import format_size
+
+from extsearch.engine.table import MAX_RECORDS, Table
+from extsearch.errors import ResourceError
+from extsearch.method import Resources
+from storage.codec import BLOCK_BYTES
+from storage.store import StoreLimits
+
+MiB = 1 << 20
+_MARGIN = 20 * MiB  # for Python's own objects and the allocator's slack
+_THREAD_OVERHEAD = 6 * BLOCK_BYTES
+_FAST_TABLE_BYTES = 8 * MiB  # a table this large still works from the processor's cache
+_MANY_RANGES = 2048
+
+
+@dataclass(frozen=True)
+class Limits:
+    threads: int
+    range_records: int  # a power of two, as are the two sizes below
+    fast_records: int
+    first_records: int
+    cache_bytes: int  # for the closed tables of ranges
+    pending_bytes: int  # of changes to the store, and again of records not yet packed
+
+    @classmethod
+    def within(cls, resources: Resources, words: int, least_records: int) -> "Limits":
+        """Share out what the process has not yet used."""
+        used = psutil.Process().memory_info().rss + _MARGIN
+        room = resources.memory - used
+        record = Table.bytes_a_record(words)
+
+        def a_thread(records: int) -> int:
+            """A fresh table, its mail and its links; packed blocks; a closed table."""
+            return records * (2 * (2 * record + 16) + record // 2 + record) + _THREAD_OVERHEAD
+
+        least = max(least_records, _power_of_two(MiB // record))
+        needed = 2 * a_thread(least) + 4 * MiB
+        if room < needed:
+            enough = format_size((used + needed) // (16 * MiB) * 16 * MiB + 32 * MiB, binary=True)
+            raise ResourceError(
+                f"--memory {format_size(resources.memory, binary=True)} is too small for this "
+                f"search: the least that works is {enough.replace(' ', '')}"
+            )
+        pending = min(room // 14, 64 * MiB)
+        room -= StoreLimits(pending).memory + pending
+        threads = min(resources.threads, max(room // (2 * a_thread(least)), 1))
+        records = least
+        while records < MAX_RECORDS // 2 and threads * a_thread(2 * records) <= room * 0.6:
+            records *= 2
+        cache = room - threads * (a_thread(records) - records * record)
+        fast = max(least, min(records, _power_of_two(_FAST_TABLE_BYTES // record)))
+        return cls(threads, records, fast, least_records, cache, pending)
+
+    def capacity(self, closed: int) -> int:
+        """How many records a range may hold, in a search that has closed so many.
+
+        Ranges start small, which keeps easy searches cheap and gives every thread one soon.
+        """
+        wanted = max(min(closed // 2, self.fast_records), closed // _MANY_RANGES)
+        return min(max(_power_of_two(wanted), self.first_records), self.range_records)
+
+
+def _power_of_two(at_most: int) -> int:
+    return 1 << max(at_most.bit_length() - 1, 0)

@@ -1,0 +1,55 @@
+"""The parameters that make one best-first loop into A*, a greedy search or a count."""
+
+from typing import NamedTuple
+
+from extsearch.domain import Heuristic
+from extsearch.method import Method
+from storage.jit import i64, inline
+
+BANDS = 256  # a layer is `f * BANDS + band`
+LAYER_BITS = 40
+LAST_LAYER = (1 << LAYER_BITS) - 1
+PRIORITIES = 4096
+GREED = 8.0  # the weight of h in `--search any`
+_ONE_BAND = 62
+
+
+class Order(NamedTuple):
+    """Layers order the open list. Within a visit to one key range, priorities do."""
+
+    informed: bool = True  # evaluate states, stop at goals, and keep hints to parents
+    unit_cost: int = -1  # what every move costs, or -1 for its own cost
+    reopen: bool = True  # expand a state again when it is reached more cheaply
+    weight: float = 1.0
+    f_shift: int = 0  # coarser layers, for fewer buckets
+    band_shift: int = _ONE_BAND
+    greedy: bool = False  # f can fall along a path, so the priority is f and not h
+
+    @classmethod
+    def of(cls, method: Method, heuristic: Heuristic | None) -> "Order":
+        if heuristic is None:
+            return cls(informed=False, unit_cost=int(method.by_depth), reopen=False)
+        if method.search == "any":
+            weight = GREED if method.weight == 1 else float(method.weight)
+            return cls(reopen=False, weight=weight, f_shift=4, greedy=True)
+        if method.weight > 1:
+            return cls(weight=float(method.weight), greedy=True)
+        shift = (heuristic.tie_band - 1).bit_length() if heuristic.tie_band else _ONE_BAND
+        return cls(weight=float(method.weight), band_shift=shift)
+
+    def layer(self, g: int, h: int) -> int:
+        f = g + int(self.weight * h)
+        return (f >> self.f_shift) * BANDS + min(h >> self.band_shift, BANDS - 1)
+
+    @property
+    def layered(self) -> bool:
+        """Whether each layer must be finished before the next begins."""
+        return self.reopen or not self.informed
+
+
+layer_of = inline(Order.layer)
+
+
+@inline
+def priority_of(order: Order, g: int, h: int) -> int:
+    return min(g + i64(order.weight * h) if order.greedy else h, PRIORITIES - 1)

@@ -1,0 +1,180 @@
+"""The open and closed states that one process holds, and the threads that visit their ranges."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from extsearch.engine.closed_set import ClosedSet
+from extsearch.engine.labels import costs_in
+from extsearch.engine.limits import Limits
+from extsearch.engine.open_list import OpenList
+from extsearch.engine.ranges import Ranges
+from extsearch.engine.tracing import trace_back
+from extsearch.engine.visit import Job, Outcome, Problem, Tally, Visitor, split_size
+from extsearch.kernels import States
+from storage import codec
+from storage.piles import Piece, Pile, Piles, count_of, unpack
+from storage.store import Store
+
+_VISIT_OVERHEAD = 4000  # in records re-read
+_OVERRUN = 3.0  # seconds that a visit may outlast its slice
+
+
+class Shard:
+    """Between calls of `work` no visit is under way, so a snapshot then is consistent."""
+
+    def __init__(
+        self, problem: Problem, limits: Limits, store: Store, prefix: bytes, saved: Any = None
+    ) -> None:
+        self.problem, self.limits, self._store = problem, limits, store
+        words = problem.words
+        self._piles = Piles(store, prefix, words + 1, limits.fast_records // 8)
+        if saved:
+            self._piles.created = saved["piles"]
+            self.ranges = Ranges(np.array(saved["bounds"], np.uint64), np.array(saved["numbers"]))
+            closed = [Pile(*row) for row in saved["closed"]]
+        else:
+            self.ranges, closed = Ranges.whole(words), [self._piles.new()]
+        self.closed = ClosedSet(self._piles, closed, limits.cache_bytes)
+        self.open = OpenList(self._piles, len(closed))
+        for layer, number, *row in saved["open"] if saved else ():
+            self.open.restore(layer, number, Pile(*row))
+        self._threads = 1 if problem.expand.interpreted else limits.threads
+        self._pool = ThreadPoolExecutor(self._threads, "search")
+        self._visitors: list[Visitor | None] = [None] * self._threads
+        self._turn = threading.Condition()
+        self._busy: set[int] = set()
+        self._tally, self._best, self._halted, self._visits = Tally(), 0, False, 0
+
+    def snapshot(self) -> dict[str, Any]:
+        self._piles.flush()
+        return {
+            "piles": self._piles.created,
+            "bounds": self.ranges.bounds.tolist(),
+            "numbers": self.ranges.numbers.tolist(),
+            "closed": [pile.row() for pile in self.closed.piles],
+            "open": [[layer, number, *pile.row()] for layer, number, pile in self.open.buckets()],
+        }
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def head(self) -> int | None:
+        return self.open.head
+
+    def sizes(self) -> tuple[int, int]:
+        return self.open.count, self.closed.count
+
+    def seed(self, record: list[int], layer: int) -> None:
+        self.open.add(layer, 0, [np.array([record], np.uint64)])
+
+    def work(self, bound: int, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
+        """Expand states in layers up to `bound` that can lead to a solution cheaper than `best`.
+
+        Returns when there are none, at a better goal, when the store is due for a commit, or
+        when the time is up.
+        """
+        self.open.advance(bound)
+        self._tally, self._best, self._halted = Tally(), best, False
+        deadline = time.monotonic() + seconds
+        if len(self.ranges) == 1 or self._threads == 1:
+            self._serve(0, deadline, stop)
+        else:
+            others = range(1, self._threads)
+            helpers = [self._pool.submit(self._serve, thread, deadline, stop) for thread in others]
+            try:
+                self._serve(0, deadline, stop)
+            finally:
+                for helper in helpers:
+                    helper.result()
+        return self._tally
+
+    def _serve(self, thread: int, deadline: float, stop: Callable[[], bool]) -> None:
+        def cut_short() -> bool:
+            return self._halted or stop() or time.monotonic() > deadline + _OVERRUN
+
+        try:
+            while visit := self._next_visit(thread, deadline, cut_short):
+                visit()
+        except BaseException:
+            with self._turn:
+                self._halted = True
+                self._turn.notify_all()
+            raise
+
+    def _next_visit(
+        self, thread: int, deadline: float, stop: Callable[[], bool]
+    ) -> Callable[[], None] | None:
+        with self._turn:
+            while True:
+                late = time.monotonic() > deadline or self._store.is_due
+                if stop() or (late and self._tally.generated):
+                    return None
+                if (number := self._choose()) is not None:
+                    return self._prepare(thread, number, stop)
+                if not self._busy:
+                    return None
+                self._turn.wait()
+
+    def _choose(self) -> int | None:
+        """The idle range with the most work for the cost of loading it."""
+        self._visits += 1
+        if self.problem.order.greedy and self._visits % 2:
+            for layer, number, _ in self.open.buckets():
+                if layer <= self.open.bound and number not in self._busy:
+                    return number
+        worth = self.open.due / (self.closed.unloaded + _VISIT_OVERHEAD)
+        for number in self._busy:
+            worth[number] = 0
+        best = int(worth.argmax())
+        return best if worth[best] else None
+
+    def _prepare(self, thread: int, number: int, stop: Callable[[], bool]) -> Callable[[], None]:
+        capacity, size = self.limits.capacity(self.closed.count), self.closed.piles[number].count
+        visitor = self._visitor(thread, capacity)
+        self._busy.add(number)
+        if size > split_size(capacity):
+            pieces = self.closed.pieces(number)
+            return lambda: self._apply(number, visitor.split_stored(pieces), None)
+        table, unloaded = self.closed.lend(number, capacity)
+        seeds = self.open.take(number, capacity // 2)
+        batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
+        job = Job(number, self.ranges, table, unloaded, seeds, self.open.bound, self._best, batch)
+        return lambda: self._apply(number, visitor.visit(job, stop), job)
+
+    def _visitor(self, thread: int, capacity: int) -> Visitor:
+        visitor = self._visitors[thread]
+        if visitor is None or visitor.capacity != capacity:
+            visitor = self._visitors[thread] = Visitor(self.problem, capacity, self._piles.cut)
+        return visitor
+
+    def _apply(self, number: int, outcome: Outcome, job: Job | None) -> None:
+        with self._turn:
+            if outcome.split_at is None:
+                self.closed.add(number, outcome.closed)
+            else:
+                self.ranges = self.ranges.split(outcome.split_at)
+                self.closed.split(number, outcome.closed, outcome.upper)
+                self.open.add_range()
+            if job:
+                self.closed.give_back(number, job.table)
+            for address, layer, pieces in outcome.mail:
+                self.open.add(layer, address, pieces)
+            self._tally.add(outcome.tally)
+            self._halted |= outcome.tally.goal is not None
+            self._busy.remove(number)
+            self._turn.notify_all()
+
+    def trace(self, record: list[int]) -> list[list[int]]:
+        """The record's ancestors, nearest first, for as long as they are closed here."""
+        return trace_back(self.problem, self.ranges, self._closed_records, record)
+
+    def _closed_records(self, number: int) -> States:
+        if table := self.closed.cached(number):
+            return table.filled
+        pile = self.closed.piles[number]
+        return unpack(self.closed.pieces(number), np.empty((pile.count, self._piles.width), np.uint64))

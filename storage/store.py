@@ -1,0 +1,206 @@
+"""A store open for writing: changes gather in memory, and each commit is one checkpoint."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol
+
+from filelock import BaseFileLock
+
+from storage import folder as folders
+from storage.environment import FAULT_AROUND, Environment, structural_faults
+from storage.errors import Damaged, StoreError
+
+FORMAT = 1
+_FORMAT_KEY = b"extsearch format"
+_ENTRY_BYTES = 200  # what Python spends on one pending change
+
+
+class Source(Protocol):
+    def read(self, keys: Iterable[bytes]) -> list[bytes | None]: ...
+
+
+def document(source: Source, key: bytes) -> Any:
+    """A JSON document, or None where there is none."""
+    (value,) = source.read([key])
+    return None if value is None else json.loads(value)
+
+
+def open_environment(folder: Path, *, writable: bool = False, **limits: Any) -> Environment:
+    folders.require_store(folder)
+    environment = Environment(folder, writable=writable, **limits)
+    try:
+        version = document(environment, _FORMAT_KEY)
+        if version is None:
+            raise StoreError(f"{folder} is no extsearch store, or is damaged: it has no format mark")
+        if version > FORMAT:
+            raise StoreError(
+                f"{folder} has format {version}, and this version reads up to {FORMAT}: "
+                "upgrade extsearch"
+            )
+    except StoreError:
+        environment.close()
+        raise
+    return environment
+
+
+def check_structure(folder: Path) -> None:
+    if faults := structural_faults(folder / folders.DATA):
+        raise Damaged(faults[0])
+
+
+@dataclass(frozen=True)
+class StoreLimits:
+    pending: int = 16 << 20  # bytes of changes that make a commit due
+    disk: int | None = None
+    map_size: int = 1 << 20  # at first
+
+    @property
+    def memory(self) -> int:
+        """Changes that gather, changes being written, LMDB's copy of those, and mapped pages."""
+        return 4 * self.pending
+
+
+class Store:
+    """Not thread-safe. It lives in memory alone until `create`."""
+
+    def __init__(self, folder: Path, limits: StoreLimits) -> None:
+        self.folder, self.limits = folder, limits
+        self._claim: BaseFileLock | None = None
+        self._environment: Environment | None = None
+        self._pending: dict[bytes, bytes | None] = {}
+        self._pending_bytes = 0
+        self._committing: dict[bytes, bytes | None] = {}
+        self._writer = ThreadPoolExecutor(1, "commit")
+        self._write: Future[None] | None = None
+
+    @classmethod
+    def resume(cls, folder: Path, limits: StoreLimits) -> "Store":
+        open_environment(folder).close()  # before we leave a lock in what may not be ours
+        store = cls(folder, limits)
+        store._claim = folders.claim(folder)
+        try:
+            check_structure(folder)
+            store._open()
+        except StoreError:
+            store.close()
+            raise
+        return store
+
+    @property
+    def on_disk(self) -> bool:
+        return self._environment is not None
+
+    @property
+    def is_due(self) -> bool:
+        return self._pending_bytes >= self.limits.pending
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._pending)
+
+    @property
+    def file_bytes(self) -> int:
+        return self._environment.file.stat().st_size if self._environment else 0
+
+    def put(self, key: bytes, value: bytes) -> None:
+        self._forget(key)
+        self._pending[key] = value
+        self._pending_bytes += len(value) + _ENTRY_BYTES
+
+    def put_document(self, key: bytes, content: Any) -> None:
+        self.put(key, json.dumps(content, separators=(",", ":")).encode())
+
+    def delete(self, key: bytes, size: int) -> None:
+        """Delete a value of about `size` bytes that was put just once."""
+        if not self._forget(key):
+            self._pending[key] = None
+            self._pending_bytes += 2 * size + _ENTRY_BYTES  # LMDB maps the pages that it frees
+
+    def _forget(self, key: bytes) -> bool:
+        value = self._pending.pop(key, None)
+        if value is not None:
+            self._pending_bytes -= len(value) + _ENTRY_BYTES
+        return value is not None
+
+    def read(self, keys: Iterable[bytes]) -> list[bytes | None]:
+        values = {key: self._pending.get(key, self._committing.get(key, ...)) for key in keys}
+        stored = [key for key, value in values.items() if value is ...]
+        if stored and self._environment:
+            values.update(zip(stored, self._environment.read(stored), strict=True))
+        return [None if value is ... else value for value in values.values()]
+
+    def commit(self, *, wait: bool = True) -> None:
+        """Make every change so far durable at once. Without `wait`, work goes on meanwhile."""
+        self._finish_writing()
+        assert self._environment, "`create` comes before the first commit"
+        self._committing, self._pending, self._pending_bytes = self._pending, {}, 0
+        self._write = self._writer.submit(self._commit_to, self._environment)
+        if wait:
+            self._finish_writing()
+
+    def _commit_to(self, environment: Environment) -> None:
+        environment.commit(self._committing)
+        self._committing = {}
+
+    def _finish_writing(self) -> None:
+        if self._write:
+            self._write.result()  # a failure stays, so that nothing is committed on top of it
+
+    def forget(self, prefix: bytes) -> None:
+        """Drop the uncommitted changes under a prefix."""
+        for key in [key for key in self._pending if key.startswith(prefix)]:
+            self._forget(key)
+
+    def purge(self, prefix: bytes) -> None:
+        """Delete what was committed under a prefix. No checkpoint may refer to it any more."""
+        self._finish_writing()
+        if self._environment:
+            keys = self._environment.keys(prefix)
+            while some := list(islice(keys, max(self.limits.pending // FAULT_AROUND, 1))):
+                self._environment.commit(dict.fromkeys(some))
+
+    def create(self, documents: Sequence[tuple[bytes, Any]]) -> None:
+        """Make the folder now. It never exists as a store without these documents."""
+        folders.require_local(self.folder)
+        folders.require_vacant(self.folder)
+        self._claim = folders.claim(self.folder)
+        unfinished = self.folder / folders.UNFINISHED
+        if (self.folder / folders.DATA).exists():  # another run got in before our claim
+            raise StoreError(f"{self.folder} already holds a search")
+        unfinished.unlink(missing_ok=True)
+        environment = Environment(unfinished, writable=True)
+        try:
+            first = [(_FORMAT_KEY, FORMAT), *documents]
+            environment.commit({key: json.dumps(content).encode() for key, content in first})
+        finally:
+            environment.close()
+        unfinished.rename(self.folder / folders.DATA)
+        for directory in (self.folder, self.folder.resolve().parent):
+            descriptor = os.open(directory, os.O_RDONLY)
+            os.fsync(descriptor)
+            os.close(descriptor)
+        self._open()
+
+    def _open(self) -> None:
+        self._environment = open_environment(
+            self.folder,
+            writable=True,
+            map_size=self.limits.map_size,
+            mapped_limit=self.limits.pending,
+            disk_limit=self.limits.disk,
+        )
+
+    def close(self, *, remove: bool = False) -> None:
+        """Uncommitted changes are lost."""
+        self._writer.shutdown()
+        if self._environment:
+            self._environment.close()
+        if self._claim:
+            if remove:
+                folders.remove(self.folder)
+            self._claim.release()
