@@ -9,6 +9,7 @@ from extsearch.domain import Heuristic, Puzzle
 from extsearch.errors import InputError
 from extsearch.method import Resources
 from extsearch.puzzles.gaps import notation, packing
+from extsearch.puzzles.gaps.moves import play
 from extsearch.puzzles.gaps.rules import RULES, Board, is_won, moves, width_of
 
 if TYPE_CHECKING:
@@ -42,6 +43,9 @@ class Gaps(Puzzle[Board]):
 
     def is_goal(self, state: Board) -> bool:
         return is_won(state, self.rules)
+
+    def play(self, state: Board, move: str) -> tuple[Board, int]:
+        return play(state, move, self.rules), 1
 
     def pack(self, state: Board) -> Sequence[int]:
         return packing.pack(state)
