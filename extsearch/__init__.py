@@ -1,1 +1,37 @@
-"""A disk-backed A* engine."""
+"""A disk-backed A* engine. docs/python.md is the manual of this API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from extsearch.api import resume as resume
+    from extsearch.api import solve as solve
+    from extsearch.api import solve_all as solve_all
+    from extsearch.errors import InputError as InputError
+    from extsearch.errors import ResourceError as ResourceError
+    from extsearch.events import Result as Result
+    from extsearch.puzzles.gaps.deals import deal as deal
+    from extsearch.puzzles.gaps.puzzle import Gaps as Gaps
+    from extsearch.puzzles.tiles.puzzle import Tiles as Tiles
+    from storage.errors import StoreError as StoreError
+
+# Each name is imported on first use, which keeps the command line quick to start.
+_HOMES = {
+    "solve": "extsearch.api",
+    "solve_all": "extsearch.api",
+    "resume": "extsearch.api",
+    "Result": "extsearch.events",
+    "Gaps": "extsearch.puzzles.gaps.puzzle",
+    "deal": "extsearch.puzzles.gaps.deals",
+    "Tiles": "extsearch.puzzles.tiles.puzzle",
+    "InputError": "extsearch.errors",
+    "ResourceError": "extsearch.errors",
+    "StoreError": "storage.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'extsearch' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

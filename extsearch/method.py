@@ -32,8 +32,8 @@ class Method:
             raise InputError("--depth bounds --search dfs only")
         if self.depth is not None and self.depth < 0:
             raise InputError(f"the depth must be 0 or more, not {self.depth}")
-        if self.by_depth and not self.count:
-            raise InputError("--by-depth goes with --count")
+        if self.by_depth:
+            object.__setattr__(self, "count", True)
 
 
 @dataclass(frozen=True)

@@ -188,7 +188,9 @@ class Environment:
                         raise DiskFull(self._why_full(room)) from None
                     wanted = 2 * size
                 except lmdb.Error as error:  # a full disk can surface as any I/O error
-                    raise DiskFull(f"cannot write to {self.file}, is the disk full? {error}") from error
+                    raise DiskFull(
+                        f"cannot write to {self.file}, is the disk full? {error}"
+                    ) from error
             self._remap()
 
     def _write(self, changes: Changes) -> None:

@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
@@ -36,7 +36,9 @@ def open_environment(folder: Path, *, writable: bool = False, **limits: Any) -> 
     try:
         version = document(environment, _FORMAT_KEY)
         if version is None:
-            raise StoreError(f"{folder} is no extsearch store, or is damaged: it has no format mark")
+            raise StoreError(
+                f"{folder} is no extsearch store, or is damaged: it has no format mark"
+            )
         if version > FORMAT:
             raise StoreError(
                 f"{folder} has format {version}, and this version reads up to {FORMAT}: "
@@ -55,7 +57,7 @@ def check_structure(folder: Path) -> None:
 
 @dataclass(frozen=True)
 class StoreLimits:
-    pending: int = 16 << 20  # bytes of changes that make a commit due
+    pending: int = 4 << 20  # bytes of changes that make a commit due
     disk: int | None = None
     map_size: int = 1 << 20  # at first
 
@@ -100,12 +102,13 @@ class Store:
         return self._pending_bytes >= self.limits.pending
 
     @property
-    def has_changes(self) -> bool:
-        return bool(self._pending)
-
-    @property
     def file_bytes(self) -> int:
         return self._environment.file.stat().st_size if self._environment else 0
+
+    def allow_pending(self, size: int) -> None:
+        self.limits = replace(self.limits, pending=size)
+        if self._environment:
+            self._environment.mapped_limit = size
 
     def put(self, key: bytes, value: bytes) -> None:
         self._forget(key)
@@ -164,7 +167,7 @@ class Store:
             while some := list(islice(keys, max(self.limits.pending // FAULT_AROUND, 1))):
                 self._environment.commit(dict.fromkeys(some))
 
-    def create(self, documents: Sequence[tuple[bytes, Any]]) -> None:
+    def create(self, documents: dict[bytes, Any]) -> None:
         """Make the folder now. It never exists as a store without these documents."""
         folders.require_local(self.folder)
         folders.require_vacant(self.folder)
@@ -175,7 +178,7 @@ class Store:
         unfinished.unlink(missing_ok=True)
         environment = Environment(unfinished, writable=True)
         try:
-            first = [(_FORMAT_KEY, FORMAT), *documents]
+            first = {_FORMAT_KEY: FORMAT, **documents}.items()
             environment.commit({key: json.dumps(content).encode() for key, content in first})
         finally:
             environment.close()

@@ -33,9 +33,19 @@ class Space(Protocol):
 
 class BestFirst:
     def __init__(
-        self, problem: Problem, space: Space, start: list[int], progress: Progress, saved: Any = None
+        self,
+        problem: Problem,
+        space: Space,
+        start: list[int],
+        progress: Progress,
+        saved: Any = None,
     ) -> None:
-        self._problem, self._order, self._space, self._progress = problem, problem.order, space, progress
+        self._problem, self._order, self._space, self._progress = (
+            problem,
+            problem.order,
+            space,
+            progress,
+        )
         self._bound = saved["bound"] if saved else 0 if self._order.layered else LAST_LAYER
         if not saved:
             self._open_start(start)

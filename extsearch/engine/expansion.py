@@ -231,7 +231,9 @@ def expand_range(
                 return FINISHED
             if tally[EXPANSIONS] >= until:
                 break
-            count = _pop(words, fresh, work, min(task.batch, until - tally[EXPANSIONS]), parent_labels)
+            count = _pop(
+                words, fresh, work, min(task.batch, until - tally[EXPANSIONS]), parent_labels
+            )
             tally[EXPANSIONS] += count
             count = call_expand(task.expand, parents, count, children, parent_rows, costs)
             if count == FAILED:

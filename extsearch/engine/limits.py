@@ -28,7 +28,7 @@ class Limits:
     pending_bytes: int  # of changes to the store, and again of records not yet packed
 
     @classmethod
-    def within(cls, resources: Resources, words: int, least_records: int) -> "Limits":
+    def within(cls, resources: Resources, words: int, branching: int) -> "Limits":
         """Share out what the process has not yet used."""
         used = psutil.Process().memory_info().rss + _MARGIN
         room = resources.memory - used
@@ -38,7 +38,8 @@ class Limits:
             """A fresh table, its mail and its links; packed blocks; a closed table."""
             return records * (2 * (2 * record + 16) + record // 2 + record) + _THREAD_OVERHEAD
 
-        least = max(least_records, _power_of_two(MiB // record))
+        first = max(least_capacity(branching), min(2048, _power_of_two(MiB // record)))
+        least = max(first, _power_of_two(MiB // record))
         needed = 2 * a_thread(least) + 4 * MiB
         if room < needed:
             enough = format_size((used + needed) // (16 * MiB) * 16 * MiB + 32 * MiB, binary=True)
@@ -54,7 +55,7 @@ class Limits:
             records *= 2
         cache = room - threads * (a_thread(records) - records * record)
         fast = max(least, min(records, _power_of_two(_FAST_TABLE_BYTES // record)))
-        return cls(threads, records, fast, least_records, cache, pending)
+        return cls(threads, records, fast, first, cache, pending)
 
     def capacity(self, closed: int) -> int:
         """How many records a range may hold, in a search that has closed so many.
@@ -63,6 +64,11 @@ class Limits:
         """
         wanted = max(min(closed // 2, self.fast_records), closed // _MANY_RANGES)
         return min(max(_power_of_two(wanted), self.first_records), self.range_records)
+
+
+def least_capacity(branching: int) -> int:
+    """A visit must have room for its seeds and for one state's successors."""
+    return _power_of_two(16 * max(branching, 4))
 
 
 def _power_of_two(at_most: int) -> int:

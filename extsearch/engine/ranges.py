@@ -44,7 +44,9 @@ class Ranges:
     def split(self, bound: States) -> "Ranges":
         """Begin a new range, with the next number, at `bound`."""
         place = self.locate(bound.tolist()) + 1
-        return Ranges(np.insert(self.bounds, place, bound, 0), np.insert(self.numbers, place, len(self)))
+        return Ranges(
+            np.insert(self.bounds, place, bound, 0), np.insert(self.numbers, place, len(self))
+        )
 
 
 def middle_bound(sample: States) -> States:

@@ -15,7 +15,9 @@ def locate(bounds: Any, state: Pointer, words: int) -> int:
     place, count = 0, len(bounds)
     while count > 1:
         half = count >> 1
-        place += half * (not precedes(state, offset(pointer(bounds), (place + half) * words), words))
+        place += half * (
+            not precedes(state, offset(pointer(bounds), (place + half) * words), words)
+        )
         count -= half
     return place
 
@@ -46,11 +48,15 @@ def settle(
     for number in range(size):
         record = offset(records, number * (words + 1))
         if status[number] == EXPANDED:
-            copy_words(offset(pointer(closed.records), closed_size * (words + 1)), record, words + 1)
+            copy_words(
+                offset(pointer(closed.records), closed_size * (words + 1)), record, words + 1
+            )
             closed_size += 1
         elif status[number] <= FOREIGN:
             place = locate(bounds, record, words) if status[number] == FOREIGN else home
-            address = place << LAYER_BITS | layer_of(order, g_of(record[words]), h_of(record[words]))
+            address = place << LAYER_BITS | layer_of(
+                order, g_of(record[words]), h_of(record[words])
+            )
             at = i64(folded_product(u64(address), u64(0x9E3779B97F4A7C15))) & mask
             while slots[at] and table[2 * slots[at] - 2] != address:
                 at = (at + 1) & mask

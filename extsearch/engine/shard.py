@@ -9,19 +9,44 @@ from typing import Any
 import numpy as np
 
 from extsearch.engine.closed_set import ClosedSet
-from extsearch.engine.labels import costs_in
-from extsearch.engine.limits import Limits
+from extsearch.engine.limits import Limits, least_capacity
 from extsearch.engine.open_list import OpenList
 from extsearch.engine.ranges import Ranges
-from extsearch.engine.tracing import trace_back
+from extsearch.engine.table import Table
+from extsearch.engine.tracing import ancestors_among, trace_back
 from extsearch.engine.visit import Job, Outcome, Problem, Tally, Visitor, split_size
 from extsearch.kernels import States
+from extsearch.method import Resources
 from storage import codec
-from storage.piles import Piece, Pile, Piles, count_of, unpack
+from storage.piles import Pile, Piles, unpack
 from storage.store import Store
 
 _VISIT_OVERHEAD = 4000  # in records re-read
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
+
+_compiled: set[tuple[int, bool]] = set()
+
+
+def open_shard(
+    problem: Problem, resources: Resources, store: Store, prefix: bytes, saved: Any = None
+) -> "Shard":
+    """Compile first, so that the memory which that takes is known."""
+    if (kind := (problem.words, problem.expand.interpreted)) not in _compiled:
+        _compile_kernels(problem)
+        _compiled.add(kind)
+    limits = Limits.within(resources, problem.words, problem.branching)
+    store.allow_pending(limits.pending_bytes)
+    return Shard(problem, limits, store, prefix, saved)
+
+
+def _compile_kernels(problem: Problem) -> None:
+    """Call each kernel with nothing to do."""
+    capacity, words = least_capacity(problem.branching), problem.words
+    visitor, table = Visitor(problem, capacity, lambda records: []), Table.empty(capacity, words)
+    visitor.visit(Job(0, Ranges.whole(words), table, [], [], 0, 0, 1), lambda: False)
+    visitor.split_stored([np.eye(2, words + 1, dtype=np.uint64)])
+    ancestors_among(problem, table.filled, [0] * (words + 1))
+    codec.compile_kernels()
 
 
 class Shard:
@@ -177,4 +202,6 @@ class Shard:
         if table := self.closed.cached(number):
             return table.filled
         pile = self.closed.piles[number]
-        return unpack(self.closed.pieces(number), np.empty((pile.count, self._piles.width), np.uint64))
+        return unpack(
+            self.closed.pieces(number), np.empty((pile.count, self._piles.width), np.uint64)
+        )

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from extsearch.domain import Heuristic, Puzzle
 from extsearch.engine import expansion
 from extsearch.engine.expansion import Task, Work, expand_range
 from extsearch.engine.labels import MAX_COST, costs_in
@@ -14,6 +16,7 @@ from extsearch.engine.routing import partition, settle
 from extsearch.engine.table import SIZE, Table, shape_of, update_index
 from extsearch.errors import ResourceError
 from extsearch.kernels import FAILED, Kernel, States
+from extsearch.method import Method
 from storage.piles import Piece, count_of, stream, unpack
 
 _SAMPLE = 256
@@ -29,6 +32,11 @@ class Problem:
     expand: Kernel
     evaluate: Kernel | None
     order: Order
+
+    @classmethod
+    def of(cls, puzzle: Puzzle[Any], method: Method, heuristic: Heuristic | None) -> "Problem":
+        evaluate, order = heuristic.evaluate if heuristic else None, Order.of(method, heuristic)
+        return cls(puzzle.words, puzzle.branching, puzzle.expander(), evaluate, order)
 
     @property
     def interpreted(self) -> bool:
@@ -119,12 +127,16 @@ class Visitor:
         work.reset(job.best)
         batch, evaluate = min(job.batch, self._batch), problem.evaluate or problem.expand
         span = job.ranges.bounds[place : place + 2]
-        task = Task(problem.expand.handle, evaluate.handle, problem.branching, batch, job.bound, span)
+        task = Task(
+            problem.expand.handle, evaluate.handle, problem.branching, batch, job.bound, span
+        )
         burst, size, done = batch * problem.branching, 0, 0
         while True:
             update_index(self._shape, fresh, max(size, 2 * len(seeds)) + burst)
             until = min(done + batch * (1 if problem.interpreted else _BATCHES_A_CALL), room)
-            why = expand_range(self._shape, job.table, fresh, work, problem.order, task, seeds, until)
+            why = expand_range(
+                self._shape, job.table, fresh, work, problem.order, task, seeds, until
+            )
             size, done = int(fresh.counts[SIZE]), int(work.tally[expansion.EXPANSIONS])
             full = done == room or size + burst > len(fresh.records)
             if why != expansion.PAUSED or full or stop():
@@ -141,7 +153,14 @@ class Visitor:
     def _send(self, job: Job, place: int) -> list[tuple[int, int, list[Piece]]]:
         tables, order = (job.table, self._fresh), self.problem.order
         count = settle(
-            self._shape, *tables, self._work, order, job.ranges.bounds, place, self._mail, self._groups
+            self._shape,
+            *tables,
+            self._work,
+            order,
+            job.ranges.bounds,
+            place,
+            self._mail,
+            self._groups,
         )
         mail, start = [], 0
         for address, end in self._groups[:count].tolist():
@@ -160,6 +179,6 @@ class Visitor:
         for chunk in chunks():
             upper = self._mail if len(chunk) <= len(self._mail) else np.empty_like(chunk)
             kept = partition(self._shape, chunk, outcome.split_at, upper)
-            outcome.closed += self._cut(chunk[: kept])
+            outcome.closed += self._cut(chunk[:kept])
             outcome.upper += self._cut(upper[: len(chunk) - kept])
         return outcome

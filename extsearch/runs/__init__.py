@@ -1,0 +1,1 @@
+"""Running a batch of positions against a store, and resuming it."""

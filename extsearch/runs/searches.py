@@ -1,0 +1,50 @@
+"""Building the search that a method names."""
+
+from typing import Any
+
+from extsearch.domain import Heuristic, Puzzle
+from extsearch.engine.best_first import BestFirst, Space
+from extsearch.engine.search import Search
+from extsearch.engine.shard import open_shard
+from extsearch.engine.visit import Problem
+from extsearch.method import DEPTH_FIRST, Method, Resources
+from extsearch.runs import layout
+from extsearch.runs.layout import Checkpoint
+from storage.store import Store, document
+
+
+def heuristic_for(puzzle: Puzzle[Any], method: Method, resources: Resources) -> Heuristic | None:
+    if method.count:
+        return None
+    if method.heuristic == "auto":
+        return puzzle.guide(resources)
+    return puzzle.heuristic(method.heuristic, resources)
+
+
+class Searches:
+    """Searches in this process."""
+
+    def __init__(self, store: Store, resources: Resources) -> None:
+        self.store, self.resources = store, resources
+
+    def open(
+        self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, heuristic: Heuristic | None
+    ) -> Search:
+        method, progress = checkpoint.method, checkpoint.progress
+        saved = document(self.store, layout.snapshot_key(number))
+        if heuristic and method.search in DEPTH_FIRST:
+            from extsearch.engine.depth_first import DepthFirst
+
+            return DepthFirst(puzzle, method, heuristic, self.resources, progress, saved)
+        problem = Problem.of(puzzle, method, heuristic)
+        space = self._space(number, puzzle, checkpoint, problem, saved)
+        return BestFirst(problem, space, list(puzzle.pack(puzzle.start)), progress, saved)
+
+    def _space(
+        self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, problem: Problem, saved: Any
+    ) -> Space:
+        prefix = layout.piles_prefix(number, checkpoint.stage)
+        return open_shard(problem, self.resources, self.store, prefix, saved)
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,150 @@
+"""One position, from its plan of methods to its Result."""
+
+import math
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from extsearch.domain import Heuristic, Puzzle
+from extsearch.engine.search import Search
+from extsearch.errors import InputError
+from extsearch.events import Building, Iteration, Result, Status
+from extsearch.method import Method, Resources
+from extsearch.runs import layout, solutions
+from extsearch.runs.journal import Journal
+from extsearch.runs.layout import Checkpoint
+from extsearch.runs.searches import Searches, heuristic_for
+from extsearch.runs.settings import Settings
+
+_SLICE_SECONDS = 1.0
+
+
+def plan(puzzle: Puzzle[Any], asked: Method, resources: Resources) -> list[Method]:
+    if asked.heuristic not in ("auto", *puzzle.heuristics):
+        choices = ", ".join(puzzle.heuristics)
+        raise InputError(f"unknown heuristic {asked.heuristic!r}: choose from {choices}")
+    return [asked] if asked.count else puzzle.plan(asked, resources)
+
+
+class Solver:
+    def __init__(
+        self,
+        number: int,
+        puzzle: Puzzle[Any],
+        journal: Journal,
+        searches: Searches,
+        settings: Settings,
+        interrupted: threading.Event,
+    ) -> None:
+        self._number, self._puzzle, self._journal, self._searches = (
+            number,
+            puzzle,
+            journal,
+            searches,
+        )
+        self._resources = replace(searches.resources, report=self._report_building)
+        self._listener, self._interrupted = settings.on_event, interrupted
+        self._seconds_left = math.inf if settings.time_limit is None else settings.time_limit
+        self._announced = 0  # iterations
+        self._heuristic: Heuristic | None = None
+        self.consistent = True  # whether the store's pending changes make a checkpoint
+
+    def solve(self) -> Result:
+        """Raises KeyboardInterrupt, with a checkpoint pending, if the run is interrupted."""
+        journal, asked = self._journal, self._journal.method
+        if not asked.count and (refutation := self._puzzle.refutation()):
+            return Result(self._number, "unsolvable", note=refutation)
+        self._checkpoint = checkpoint = layout.read_checkpoint(
+            journal.store, self._number
+        ) or Checkpoint(plan(self._puzzle, asked, self._resources))
+        self._announce()
+        while self._run_stage():
+            journal.discard(layout.piles_prefix(self._number, checkpoint.stage))
+            checkpoint.stage += 1
+            checkpoint.stage_began, checkpoint.progress.verdict = checkpoint.progress.expanded, None
+            checkpoint.progress.open = checkpoint.progress.closed = 0
+            self._save(None)
+        if self._interrupted.is_set() and not checkpoint.progress.verdict:
+            raise KeyboardInterrupt
+        if journal.temporary:
+            journal.discard(layout.piles_prefix(self._number, checkpoint.stage))
+            journal.store.put_document(layout.checkpoint_key(self._number), None)
+            journal.store.put_document(layout.snapshot_key(self._number), None)
+        return solutions.conclude(self._number, self._puzzle, checkpoint, self._heuristic)
+
+    def _run_stage(self) -> bool:
+        """Search by the current method. Returns whether to go on with the next."""
+        checkpoint, progress = self._checkpoint, self._checkpoint.progress
+        self._heuristic = heuristic_for(self._puzzle, checkpoint.method, self._resources)
+        checkpoint.dead_end_rules = list(self._heuristic.dead_end_rules if self._heuristic else ())
+        if progress.verdict and not self._hands_over():
+            return False
+        self.consistent = False
+        search = self._searches.open(self._number, self._puzzle, checkpoint, self._heuristic)
+        with closing(search):
+            self._drive(search)
+            hands_over = self._hands_over()
+            resumable = self._interrupted.is_set() or not self._journal.temporary
+            if resumable and not hands_over:
+                self._save(search)
+        return hands_over
+
+    def _hands_over(self) -> bool:
+        checkpoint, progress = self._checkpoint, self._checkpoint.progress
+        if checkpoint.stage == len(checkpoint.methods) - 1:
+            return False
+        if progress.verdict == "solved":  # by a probe, which gives the next method a bound
+            return checkpoint.method.search == "any" and self._journal.method.search != "any"
+        spent = progress.expanded - checkpoint.stage_began
+        return not progress.verdict and spent >= (checkpoint.method.budget or math.inf)
+
+    def _drive(self, search: Search) -> None:
+        progress, clock = self._checkpoint.progress, time.monotonic
+        began = reported = clock()
+        deadline, before = began + self._seconds_left, progress.seconds
+
+        def stop() -> bool:
+            return self._interrupted.is_set() or clock() >= deadline
+
+        self._announce()
+        while not (progress.verdict or self._hands_over() or stop()):
+            hurried = self._checkpoint.method.budget is not None
+            search.advance(
+                min((clock() - began) / 4, _SLICE_SECONDS) if hurried else _SLICE_SECONDS, stop
+            )
+            progress.seconds, self._seconds_left = before + clock() - began, deadline - clock()
+            self._announce()
+            if self._journal.is_due and not (progress.verdict or stop()):
+                self._save(search)
+                self._journal.commit(wait=False)
+                self.consistent = False
+            if clock() - reported >= _SLICE_SECONDS:
+                reported = clock()
+                self._report_status()
+
+    def _save(self, search: Search | None) -> None:
+        store = self._journal.store
+        self._checkpoint.written = time.time()
+        store.put_document(layout.snapshot_key(self._number), search and search.snapshot())
+        store.put_document(layout.checkpoint_key(self._number), self._checkpoint.as_json())
+        self.consistent = True
+
+    def _announce(self) -> None:
+        iterations = self._checkpoint.progress.iterations
+        for f, expanded in iterations[self._announced :]:
+            self._listener(Iteration(self._number, f, expanded))
+        self._announced = len(iterations)
+
+    def _report_status(self) -> None:
+        progress = self._checkpoint.progress
+        f = progress.iterations[-1][0] if progress.iterations else None
+        left = None if math.isinf(self._seconds_left) else self._seconds_left
+        disk = self._journal.store.file_bytes
+        self._listener(Status(self._number, f, progress.expanded, progress.seconds, left, disk))
+
+    def _report_building(self, task: str, done: int, total: int) -> None:
+        if self._interrupted.is_set():
+            raise KeyboardInterrupt
+        self._listener(Building(task, done, total))

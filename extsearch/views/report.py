@@ -1,0 +1,104 @@
+"""A run's output: results on standard output, and everything else on standard error."""
+
+import json
+import shlex
+import sys
+from typing import TYPE_CHECKING
+
+from extsearch.events import Building, Compiling, Event, Iteration, Kept, Result, Status
+
+if TYPE_CHECKING:
+    from extsearch.views.live import LiveProgress
+
+
+def result_lines(result: Result) -> list[str]:
+    lines = [f"Depth {depth}: {count} states" for depth, count in enumerate(result.by_depth or ())]
+    verdicts = {
+        "solved": " ".join(["Solution is", *(result.moves or ())]),
+        "unsolvable": "No solution",
+        "aborted": "Search aborted",
+        "counted": f"Reachable: {result.states} states",
+    }
+    return [
+        *lines,
+        verdicts[result.verdict],
+        f"Tree size: {result.expanded} nodes",
+        f"Time: {result.seconds:.1f} seconds",
+        f"Evaluation: {result.mean_h:.1f} average",
+    ]
+
+
+def remarks(result: Result) -> list[str]:
+    """What the fixed lines of standard output leave unsaid."""
+    said = [result.note] if result.note else []
+    if result.verdict == "solved" and not result.optimal:
+        said.append(f"this solution of length {result.cost} is not proven shortest")
+    if result.verdict == "aborted" and result.moves is not None:
+        said.append(f"the best solution found has length {result.cost}: {' '.join(result.moves)}")
+    if result.lower_bound and not result.optimal:
+        said.append(f"no solution is shorter than {result.lower_bound}")
+    return said
+
+
+def resume_hint(store: str) -> str:
+    folder = shlex.quote(f"./{store}" if store.startswith("-") else store)
+    return f"To go on: extsearch resume {folder}"
+
+
+class Report:
+    def __init__(self, as_json: bool, resume_options: str = "") -> None:
+        self._as_json, self._resume_options = as_json, resume_options
+        self._position: int | None = None  # the last one printed
+        self._resumable: str | None = None
+        self._live: LiveProgress | None = None
+
+    def event(self, event: Event) -> None:
+        match event:
+            case Iteration() if not self._as_json:
+                self._print(event.position, [f"Iteration f={event.f} ({event.expanded} nodes)"])
+            case Compiling():
+                self._say("Compiling kernels. This happens once, and is not charged to -t.")
+            case Kept():
+                self._resumable = event.store
+            case Status() | Building() if sys.stderr.isatty():
+                from extsearch.views.live import LiveProgress
+
+                self._live = self._live or LiveProgress()
+                self._live.show(event)
+            case Building(done=0):
+                self._say(f"{event.task}. This happens once, and is not charged to -t.")
+
+    def result(self, result: Result) -> None:
+        if self._as_json:
+            self._write(json.dumps(result.as_json()))
+        elif result.verdict != "invalid":
+            self._print(result.position, result_lines(result))
+        if result.error:
+            self._say(f"Error in position {result.position}: {result.error}")
+        for remark in remarks(result):
+            self._say(f"Position {result.position}: {remark}")
+        if result.verdict == "aborted" and not result.note:
+            self._resumable = result.store
+
+    def close(self) -> None:
+        self._hide_progress()
+        if self._resumable:
+            self._say(resume_hint(self._resumable) + self._resume_options)
+
+    def _print(self, position: int, lines: list[str]) -> None:
+        gap = [""] if self._position not in (None, position) else []
+        self._position = position
+        self._write("\n".join(gap + lines))
+
+    def _write(self, text: str) -> None:
+        self._hide_progress()
+        sys.stdout.write(text + "\n")
+        sys.stdout.flush()
+
+    def _say(self, text: str) -> None:
+        self._hide_progress()
+        print(text, file=sys.stderr)
+
+    def _hide_progress(self) -> None:
+        if self._live:
+            self._live.hide()
