@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from extsearch.domain import Heuristic, Puzzle
 from extsearch.errors import InputError
 from extsearch.method import Resources
 from extsearch.puzzles.gaps import notation, packing
+from extsearch.puzzles.gaps.enhancements import DEAD_END_RULES, ENHANCEMENTS
 from extsearch.puzzles.gaps.moves import play
 from extsearch.puzzles.gaps.rules import RULES, Board, is_won, moves, width_of
 
@@ -17,26 +18,41 @@ if TYPE_CHECKING:
 
 
 class Gaps(Puzzle[Board]):
-    """A board, given as text or as a tuple of cards, under one of the three rule sets."""
+    """A board, given as text or as a tuple of cards, under one of the three rule sets.
+
+    `without` names the ENHANCEMENTS to switch off.
+    """
 
     kind = "gaps"
-    heuristics = ("zero", "misplaced")
+    heuristics = ("zero", "misplaced", "landmarks")
     words = packing.WORDS
     branching = 16  # four gaps in the first column, each taking any 2
 
-    def __init__(self, board: str | Board, rules: str = "standard") -> None:
+    def __init__(
+        self, board: str | Board, rules: str = "standard", without: Collection[str] = ()
+    ) -> None:
         if rules not in RULES:
             raise InputError(f"unknown rules {rules!r}: choose from {', '.join(RULES)}")
+        for name in without:
+            if name not in ENHANCEMENTS:
+                raise InputError(
+                    f"unknown enhancement {name!r}: choose from {', '.join(ENHANCEMENTS)}"
+                )
         self.start = notation.read_board(board) if isinstance(board, str) else board
         self.rules = rules
+        self.without = frozenset(without)
         self.width = width_of(self.start)
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> Gaps:
-        return cls(spec["board"], spec["rules"])
+        return cls(spec["board"], spec["rules"], spec.get("without", ()))
 
     def spec(self) -> dict[str, Any]:
-        return {"board": self.write(self.start), "rules": self.rules}
+        return {
+            "board": self.write(self.start),
+            "rules": self.rules,
+            "without": sorted(self.without),
+        }
 
     def successors(self, state: Board) -> Iterator[tuple[str, Board, int]]:
         return ((name, after, 1) for name, after in moves(state, self.rules))
@@ -68,7 +84,10 @@ class Gaps(Puzzle[Board]):
         return kernels.expander(self.width, self.rules)
 
     def heuristic(self, name: str, resources: Resources) -> Heuristic:
-        from extsearch.puzzles.gaps import kernels
+        from extsearch.puzzles.gaps import heuristic, kernels
 
+        if name == "landmarks":
+            rules = tuple(rule for rule in DEAD_END_RULES if rule not in self.without)
+            return Heuristic(heuristic.landmarks(self.width, self.rules, self.without), rules)
         make = {"zero": kernels.zero, "misplaced": kernels.misplaced}[name]
         return Heuristic(make(self.width, self.rules))

@@ -1,0 +1,70 @@
+"""Where each card could ever stand, if no move used up a gap or took a card from a cell.
+
+A set of cells is a bitboard with bit `16 * row + column`. A card's rank here is the column that it
+belongs in, so a 2 has rank 0. The arguments are in docs/gaps-heuristics.md.
+"""
+
+from typing import NamedTuple
+
+from extsearch.puzzles.gaps.kernels import FIXED, LOCKED, slot
+from extsearch.puzzles.gaps.lanes import Lanes, gather, nonzero, spread, union
+from storage.jit import Pointer, Word, inline, u8, u64, view
+
+FIRST_COLUMN = 0x0001_0001_0001_0001
+MAX_RANKS = 12
+
+
+class Position(NamedTuple):
+    """A state laid out for analysis. Its tables hold lanes by rank, so `4 * rank + suit` words."""
+
+    ranks: int
+    gaps: Word
+    entries: Lanes  # the cells of the first column that each 2 may move to
+    origin: Pointer  # each card's cell now
+    card_in: Pointer  # for each occupied cell, a byte: 4 * rank + suit
+    reach: Pointer  # the cells where each card could ever stand, once `explore` has run
+
+
+@inline
+def lay_out(
+    state: Pointer, width: int, rules: int, origin: Pointer, card_in: Pointer, reach: Pointer
+) -> Position:
+    cells, origins = view(state, u8), view(origin, u64)
+    occupied = u64(0)
+    for rank in range(width - 1):
+        for suit in range(4):
+            cell = cells[slot(rank, suit, width)]
+            card_in[cell] = 4 * rank + suit
+            origins[4 * rank + suit] = u64(1) << u64(cell)
+            occupied |= u64(1) << u64(cell)
+    entries = spread(FIRST_COLUMN)
+    if rules == LOCKED:
+        entries &= ~nonzero(origin[0] & FIRST_COLUMN)
+    if rules == FIXED:
+        entries = gather(1, 1 << 16, 1 << 32, 1 << 48)
+    gaps = u64(((1 << width) - 1) * FIRST_COLUMN) & ~occupied
+    return Position(width - 1, gaps, entries, origin, card_in, reach)
+
+
+@inline
+def explore(position: Position, gaps: Word) -> Word:
+    """Fill in `reach`, and return the cells that could ever be gaps, given that `gaps` can."""
+    while True:
+        vacated, behind = spread(0), position.entries
+        for rank in range(position.ranks):
+            origin, entered = position.origin[rank], behind & gaps
+            vacated |= origin & nonzero(entered)
+            position.reach[rank] = origin | entered
+            behind = (origin | entered) << 1
+        before, gaps = gaps, gaps | union(vacated)
+        if gaps == before:
+            return gaps
+
+
+@inline
+def open_rows(position: Position) -> Lanes:
+    """For each suit, the first cell of every row in which all its cards can reach their places."""
+    rows = spread(FIRST_COLUMN)
+    for rank in range(position.ranks):
+        rows &= position.reach[rank] >> rank
+    return rows
