@@ -20,7 +20,7 @@ from storage.jit import Pointer, Word, i64, inline, offset, scratch, trailing_ze
 ROOM = 32  # entries in a table that is indexed by tile or by cell
 
 # Places in a kernel's data, in words.
-CELLS, WIDTH, ALL_CELLS_XORED = range(3)
+CELLS, ALL_CELLS_XORED, AUTOMATON = range(3)  # the last is an address that IDA* fills in
 GOAL_STATE = 3  # two words
 FIELD_TOPS = 5  # two words: the highest bit of each field in use
 BESIDE = 7  # for each cell, a mask of its neighbours
@@ -40,7 +40,7 @@ _TILE_COST: dict[str, Callable[[int], int]] = {
 def board_data(goal: Board, width: int, heuristic: str = "zero") -> NDArray[np.uint64]:
     cells, words = len(goal), packing.words_for(len(goal))
     data = np.zeros(END, np.uint64)
-    data[:GOAL_STATE] = cells, width, reduce(xor, range(cells))
+    data[:AUTOMATON] = cells, reduce(xor, range(cells))
     data[GOAL_STATE : GOAL_STATE + words] = packing.pack(goal)
     costs = data[TILE_COSTS:].view(np.uint8).reshape(ROOM, ROOM)
     cost = _TILE_COST.get(heuristic, int)
@@ -113,6 +113,11 @@ def is_goal(data: Pointer, state: Pointer, words: int) -> bool:
 @inline
 def tile_cost(data: Pointer, tile: int, cell: int) -> int:
     return i64(view(offset(data, TILE_COSTS), u8)[tile * ROOM + cell])
+
+
+@inline
+def cost_change(data: Pointer, tile: int, source: int, target: int) -> int:
+    return tile_cost(data, tile, target) - tile_cost(data, tile, source)
 
 
 @inline

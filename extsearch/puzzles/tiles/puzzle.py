@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from extsearch.domain import Heuristic, Puzzle
 from extsearch.errors import IllegalMove, InputError
-from extsearch.method import Resources
-from extsearch.puzzles.tiles import notation, packing, rules
+from extsearch.method import Method, Resources
+from extsearch.puzzles.tiles import notation, packing, patterns, rules
 from extsearch.puzzles.tiles.rules import BLANK, GOALS, Board
 
 if TYPE_CHECKING:
     from extsearch.kernels import Kernel
 
 _TIE_BAND = 4
+_ASTAR_SLOWER = 10  # than IDA*, for an expansion
 
 
 class Tiles(Puzzle[Board]):
@@ -24,7 +28,7 @@ class Tiles(Puzzle[Board]):
     """
 
     kind = "tiles"
-    heuristics = ("zero", "misplaced", "linear-conflict", "manhattan")
+    heuristics = ("zero", "misplaced", "manhattan", "linear-conflict", "pdb")
     branching = 4
 
     def __init__(
@@ -102,7 +106,43 @@ class Tiles(Puzzle[Board]):
 
         return kernels.expander(self.goal, self.width)
 
-    def heuristic(self, name: str, resources: Resources) -> Heuristic:
-        from extsearch.puzzles.tiles import kernels
+    def guide(self, resources: Resources) -> Heuristic:
+        return self.heuristic("linear-conflict", resources)
 
-        return Heuristic(kernels.evaluator(self.goal, self.width, name), tie_band=_TIE_BAND)
+    def plan(self, asked: Method, resources: Resources) -> list[Method]:
+        search, heuristic = asked.search, asked.heuristic
+        if search == "auto":
+            # With a weak heuristic IDA* repeats more work than its speed makes up for.
+            is_strong = heuristic not in ("zero", "misplaced") and asked.weight == 1
+            search = "idastar" if is_strong else "astar"
+        method = replace(asked, search=search)
+        if heuristic != "auto" or search == "any":
+            return [method]
+        if search in ("dfs", "iddfs") or asked.weight == 0:
+            return [replace(method, heuristic="zero")]
+        budget = self._worth_of_tables() // (_ASTAR_SLOWER if search == "astar" else 1)
+        first = [replace(method, heuristic="manhattan", budget=budget)] if budget else []
+        return [*first, replace(method, heuristic="pdb")]
+
+    def _worth_of_tables(self) -> int:
+        """How many IDA* expansions to try before getting `pdb`: a fraction of what that costs."""
+        from extsearch.puzzles.tiles import pdb
+
+        if pdb.is_loaded(self.goal, self.width):
+            return 0
+        cells = len(self.goal)
+        placements = math.perm(cells, patterns.pattern_sizes(cells)[0])
+        if pdb.is_cached(self.goal, self.width):
+            return max(placements // 100, 100_000)
+        return max(placements, 10_000_000)
+
+    def heuristic(self, name: str, resources: Resources) -> Heuristic:
+        from extsearch.puzzles.tiles import descents, kernels, pdb
+
+        if name == "pdb":
+            evaluate = pdb.evaluator(self.goal, self.width, resources)
+        else:
+            evaluate = kernels.evaluator(self.goal, self.width, name)
+        descent = partial(descents.descent, evaluate, name, self.width, self.height)
+        solvable = rules.can_reach(self.start, self.goal, self.width)
+        return Heuristic(evaluate, tie_band=_TIE_BAND, descent=descent if solvable else None)
