@@ -18,13 +18,13 @@ Positions: TypeAlias = Iterator[Puzzle[Any] | InputError]
 
 
 def read_gaps(files: Files, rules: str) -> Positions:
-    return _from_files(files, lambda lines: gaps_in(lines, rules))
+    return from_files(files, lambda lines: gaps_in(lines, rules))
 
 
 def read_tiles(files: Files, goal: str, size: tuple[int, int] | None) -> Positions:
     """A goal that is wrong in itself is refused at once, before any position is read."""
     goal = goal_text(goal, size)
-    return _from_files(files, lambda lines: tiles_in(lines, goal, size))
+    return from_files(files, lambda lines: tiles_in(lines, goal, size))
 
 
 def gaps_in(lines: Iterable[str], rules: str) -> Positions:
@@ -78,7 +78,7 @@ def located(error: InputError, file: str | Path) -> InputError:
     return error if file == STDIN else InputError(f"{file}: {error}")
 
 
-def _from_files(files: Files, read: Callable[[Iterable[str]], Positions]) -> Positions:
+def from_files(files: Files, read: Callable[[Iterable[str]], Positions]) -> Positions:
     for file in [STDIN if str(file) == STDIN else file for file in files] or [STDIN]:
         item = None
         for item in read(lines_of(file)):

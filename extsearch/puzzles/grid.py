@@ -1,13 +1,13 @@
 """From rows of cells to a rectangle with its blanks in place, or to the reason why not."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from extsearch.errors import InputError
 from extsearch.puzzles.text import EMPTY, counted, quoted, spans
 
-MOST_FAULTS = 6  # named in one message
+MOST_NAMED = 5  # pieces with the same fault, in one message
 
 
 class Row(NamedTuple):
@@ -117,21 +117,25 @@ def wrong_pieces(rows: list[Row], wanted: Iterable[str], blank: str, name: str) 
         found.update(row.cells)
         if found - due:
             culprits.append(row)
-    faults = []
-    for cell in found - due:
-        if cell not in due:
-            faults.append(f"{cell} does not belong on a board of this size")
-        elif cell != blank:
-            times = "twice" if found[cell] == 2 else f"{found[cell]} times"
-            faults.append(f"{cell} appears {times}")
-    missing = [f"{cell} is missing" for cell in due - found if cell != blank]
-    faults = _first_few(faults) + _first_few(missing)
+    extra = [cell for cell in found - due if cell != blank]
+    faults = [f"{cell} appears {_times(found[cell])}" for cell in extra if cell in due]
+    if len(faults) > MOST_NAMED:
+        faults = [f"{_listed([cell for cell in extra if cell in due])} repeated"]
+    if foreign := [cell for cell in extra if cell not in due]:
+        faults.append(f"{_listed(foreign)} too high for {len(rows)} rows of {len(rows[0].cells)}")
+    if missing := [cell for cell in due - found if cell != blank]:
+        faults.append(f"{_listed(missing)} missing")
     if found[blank] != due[blank]:
         faults.append(f"{counted(found[blank], name)} instead of {due[blank]}")
     return error_at((culprits or rows)[0], ", ".join(faults))
 
 
-def _first_few(faults: Sequence[str]) -> list[str]:
-    if len(faults) <= MOST_FAULTS:
-        return list(faults)
-    return [*faults[: MOST_FAULTS - 1], f"{len(faults) - MOST_FAULTS + 1} more likewise"]
+def _times(number: int) -> str:
+    return "twice" if number == 2 else f"{number} times"
+
+
+def _listed(cells: list[str]) -> str:
+    """The cells as the subject of a sentence, with its verb."""
+    if len(cells) > MOST_NAMED:
+        cells = [*cells[: MOST_NAMED - 1], f"{len(cells) - MOST_NAMED + 1} more"]
+    return f"{', '.join(cells[:-1])} and {cells[-1]} are" if cells[1:] else f"{cells[0]} is"

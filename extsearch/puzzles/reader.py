@@ -23,15 +23,18 @@ class Reader(ABC, Generic[Board]):
         """The line with each cell as one word, where cells were run together or split."""
 
     @abstractmethod
-    def is_row(self, cells: list[str], above: Row | None) -> bool:
-        """Whether these cells are a row, perhaps a damaged one, and no title."""
+    def is_row(self, cells: list[str], above: list[Row]) -> bool:
+        """Whether these cells are a row, perhaps a damaged one, and no title.
+
+        `above` has the rows directly over them that are in no position yet.
+        """
 
     def is_first_row(self, cells: list[str], below: Row) -> bool:
         """Whether what passed for a title is a row after all, now that the next one is known."""
         return False
 
     @abstractmethod
-    def stands_alone(self, row: Row, waiting: list[Row]) -> bool:
+    def stands_alone(self, row: Row) -> bool:
         """Whether this is a whole position on one line."""
 
     @abstractmethod
@@ -56,14 +59,14 @@ class Reader(ABC, Generic[Board]):
                 rows = self._rows(number, line, pause)
                 row = rows[0]
                 cells = row.cells if len(rows) == 1 else cells_of(rows)
-                if not cells or not self.is_row(cells, waiting[-1] if waiting else None):
+                if not cells or not self.is_row(cells, [] if pause else waiting):
                     title, pause = row, pause + 1
                 else:
                     if title and self.is_first_row(title.cells, row):
                         waiting.append(title)
                         row = row._replace(pause=0)
                     title, pause = None, 0
-                    if len(rows) > 1 or self.stands_alone(row, waiting):
+                    if len(rows) > 1 or self.stands_alone(row):
                         yield from self._positions(waiting, pause, ended=True)
                         yield self._attempt(rows)
                     else:
@@ -122,19 +125,24 @@ class Reader(ABC, Generic[Board]):
         height = self.height(rows, closed)
         if height > len(rows) and not ended:
             return 0
-        evenly_spaced = len(set(pauses[: height - 1])) <= 1
-        if height <= len(rows) and evenly_spaced and self.belong_together(rows[:height]):
+        first = rows[:height]
+        if len(first) == height and _evenly_spaced(first) and self.belong_together(first):
             return height
 
         # A row is missing or extra, or a blank line is astray: weigh the signs of an end.
         breaks = [between > spacing for between in pauses] + [closed]
 
-        def signs(size: int) -> int:
-            rest = rows[size:]
-            board_follows = bool(rest) and self._is_board(rest[: self.height(rest, closed)])
-            return breaks[size - 1] + board_follows + self._is_board(rows[:size])
+        def signs(size: int) -> tuple[int, bool, int]:
+            following = rows[size:]
+            following = following and following[: self.height(following, closed)]
+            board_follows = _evenly_spaced(following) and self._is_board(following)
+            count = breaks[size - 1] + board_follows + self._is_board(rows[:size])
+            return count, board_follows, -abs(size - height)
 
-        sizes = sorted(range(1, min(height + 1, len(rows)) + 1), key=lambda n: abs(n - height))
-        best = max(sizes, key=signs)
-        certain = signs(best) >= 2 and (best == height or not self._is_board(rows[:height]))
+        best = max(range(1, min(height + 1, len(rows)) + 1), key=signs)
+        certain = signs(best)[0] >= 2 and (best == height or not self._is_board(first))
         return best if certain or ended or len(rows) > 2 * self.tallest else 0
+
+
+def _evenly_spaced(rows: list[Row]) -> bool:
+    return len({row.pause for row in rows[1:]}) <= 1

@@ -12,8 +12,10 @@ LONGEST_LINE = 65_536
 LONGEST_LIST = 100  # lines over which one bracketed list may be spread
 EMPTY = ""  # the cell between two delimiters
 BLANK_MARKS = (
-    *(mark * times for mark in "-_.*?0x" for times in (1, 2, 3)),
-    *"\u2013 \u2014 \u2013\u2013 \u2014\u2014 \u2212 \u00b7 \u2022 \u25a1 \u25a2 \u2610".split(),
+    *(mark * times for mark in "-_.*?=0ox" for times in (1, 2, 3)),
+    *("----", "____"),
+    *(dash * times for dash in "\u2013\u2014\u2212" for times in (1, 2)),
+    *"\u00b7\u2022\u25a1\u25a2\u2610",  # dots and empty boxes
     *("gap", "blank", "empty", "space", "none", "null", "nil", "nan"),
 )
 
@@ -23,11 +25,17 @@ _LOOKALIKES = str.maketrans(
     | dict.fromkeys("\u2018\u2019\u201c\u201d\u201e", '"')
     | dict.fromkeys("\u2502\u2503\u2551", "|")
 )
-_COMMENT = re.compile(r"#|//|^\s*%|\x1a")
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_COMMENT = re.compile(
+    r"""\#(?!N/A|[A-Z/0]+[!?])  # but a spreadsheet's #REF! is a damaged cell
+      | // | ^\s*% | \x1a
+      | ^Solution\ is""",
+    re.VERBOSE,
+)
 _LABEL = re.compile(
     r"""^\W*?(?:row|line|r)\ ?\d\d?\b[:.)]?\ ?[,;\t|]?    # Row 1
       | ^\s*\d+(?::|\)|\.(?=\s+[^\s.]+(?:[\s,]|$)))(?=\s) # 1:  1)  1.
-      | ^[^:=]*[a-z]{2}[^:=]*[:=](?=\s*[\[(]|(?:\W+\w+){6})  # a name before a whole board
+      | ^(?=[^:=]*[a-z]{2})[^:=]*[:=](?=\s*[\[(]|(?:\W+\w+){6})  # a board's name
       | \b(?:np\.)?array(?=\()""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -58,7 +66,8 @@ def read_lines(stream: BinaryIO, longest: int = LONGEST_LINE) -> Iterator[str]:
 
 
 def plain(text: str) -> str:
-    """The text without invisible characters and typographic variants."""
+    """The text without colour codes, invisible characters and typographic variants."""
+    text = _COLOURS.sub("", text)
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
 
 
@@ -67,9 +76,11 @@ def uncommented(line: str) -> str:
 
 
 def numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Lines with their numbers. A list that is printed a cell a line is joined into one."""
+    """Lines with their numbers. A list printed a cell a line is joined into one."""
     source = enumerate(lines, 1)
     for number, line in source:
+        if line in ("* * *", "- - -"):  # rules, though they could be the gaps of a tiny board
+            line = ""
         if line.rstrip().endswith("["):
             parts = [uncommented(line)]
             while "[" in parts[0] and "]" not in parts[-1] and len(parts) < LONGEST_LIST:
@@ -87,7 +98,9 @@ def split_rows(line: str) -> list[str]:
     for join in _ROW_JOINS:
         if join.search(line):
             parts = [part for part in join.split(line) if part.strip()]
-            if 2 * sum(len(_WORD.findall(part)) > 1 for part in parts) > len(parts):
+            sizes = [len(_WORD.findall(part)) for part in parts]
+            stray = 1 < len(sizes) < 4 and max(sizes) - min(sizes) > 1  # as in "N/A"
+            if 2 * sum(size > 1 for size in sizes) > len(sizes) and not stray:
                 return parts
     return [line]
 

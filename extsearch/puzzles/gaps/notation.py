@@ -8,7 +8,7 @@ from extsearch.puzzles import grid
 from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, WIDTHS, Board, deck, width_of
 from extsearch.puzzles.grid import Row
 from extsearch.puzzles.reader import Reader
-from extsearch.puzzles.text import BLANK_MARKS, EMPTY, counted, plain, quoted
+from extsearch.puzzles.text import BLANK_MARKS, EMPTY, counted, plain
 
 SUIT_SYMBOLS = {"s": "♠♤", "h": "♥♡❤", "c": "♣♧", "d": "♦♢◆"}
 
@@ -31,6 +31,8 @@ SPELLINGS = _spellings()
 _DECKS = {width: sorted(deck(width) + [GAP] * ROWS) for width in WIDTHS}
 _CARDS = frozenset(deck(WIDTHS[-1]))
 _WORDS = _CARDS | {GAP, EMPTY}
+_ROW_NUMBERS = ["1", "2", "3", "4"]
+_ALL_GAPS = range(WIDTHS[0], ROWS + 1)  # the widths at which a row can hold nothing else
 _RANK = "(?:10|[2-9tjqka])"
 _SYMBOL = f"[{''.join(SUIT_SYMBOLS.values())}]"
 _SUIT = f"(?:[{SUITS}]|{_SYMBOL})"
@@ -62,17 +64,23 @@ class _GapsReader(Reader[Board]):
         line = _SPLIT.sub(r"\1\2", plain(line))
         return _GLUED.sub(lambda run: " ".join(_PIECE.findall(run[0])), line)
 
-    def is_row(self, cells: list[str], above: Row | None) -> bool:
-        if _CARDS.issuperset(cells) or len(_CARDS.intersection(cells)) > ROWS:
-            return cells[:3] != ["c1", "2c", "3c"] and cells[:3] != ["C1", "2c", "3c"]  # a heading
+    def is_row(self, cells: list[str], above: list[Row]) -> bool:
+        if "c1" in cells or "C1" in cells:  # column names, which would read as clubs
+            return not {"2c", "3c"}.issubset(cells[:5])
+        if not above and all(cell.isalpha() and cell not in _WORDS for cell in cells[:2]):
+            return len(_CARDS.intersection(cells)) > WIDTHS[-1]  # a sentence may name some cards
+        if len(_CARDS.intersection(cells)) > ROWS:
+            return True
         words = [cell for cell in cells if cell not in (GAP, EMPTY)]
+        if cells[0] in _ROW_NUMBERS:
+            del words[0]
         if not words:  # a rule or an empty line, unless a narrow board has all its gaps here
-            fits = above is not None and len(above.cells) == len(cells)
-            return WIDTHS[0] <= len(cells) <= ROWS and (fits or EMPTY not in cells)
+            fits = bool(above) and len(above[-1].cells) == len(cells)
+            return cells.count(GAP) in _ALL_GAPS or (fits and len(cells) in _ALL_GAPS)
         cards = sum(word in _CARDS or bool(_LIKE_A_CARD.fullmatch(word)) for word in words)
         return 2 * cards > len(words) or (2 * cards == len(words) and len(cells) > 2 and cards > 1)
 
-    def stands_alone(self, row: Row, waiting: list[Row]) -> bool:
+    def stands_alone(self, row: Row) -> bool:
         size = len(row.cells)
         if size % ROWS == 0 and size >= ROWS * WIDTHS[0] and self._is_board([row]):
             return True
@@ -89,6 +97,8 @@ class _GapsReader(Reader[Board]):
     def board(self, rows: list[Row]) -> Board:
         rows = _without_row_numbers(rows)
         grid.check_words(rows, _WORDS, "a card or a gap")
+        if len(rows) == 1 and rows[0].cells.count(GAP) == ROWS:
+            rows = grid.with_blanks(rows, GAP, ROWS)
         size = len(rows[0].cells)
         if len(rows) == 1 and size >= ROWS * WIDTHS[0] and size % ROWS == 0:
             rows = grid.folded(rows[0], size // ROWS)
@@ -97,8 +107,9 @@ class _GapsReader(Reader[Board]):
             raise grid.error_at(rows[0], f"this position has {found}, but a board has {ROWS} rows")
         rows = grid.with_blanks(rows, GAP, ROWS)
         board = tuple(grid.cells_of(rows))
-        width = grid.usual_width(rows)
-        grid.check_width(rows, width)
+        width = len(rows[0].cells)
+        if any(len(row.cells) != width for row in rows):
+            grid.check_width(rows, _intended_width(rows))
         if width not in WIDTHS:
             limits = f"a board has {WIDTHS[0]} to {WIDTHS[-1]}"
             raise grid.error_at(rows[0], f"{counted(width, 'column')}, but {limits}")
@@ -107,8 +118,18 @@ class _GapsReader(Reader[Board]):
         return board
 
 
+def _intended_width(rows: list[Row]) -> int:
+    """The width that the highest rank calls for, if some row has it; else the commonest."""
+    highest = max((RANKS.index(cell[0]) for cell in grid.cells_of(rows) if cell != GAP), default=0)
+    return (
+        highest + 2
+        if any(len(row.cells) == highest + 2 for row in rows)
+        else grid.usual_width(rows)
+    )
+
+
 def _without_row_numbers(rows: list[Row]) -> list[Row]:
     """Spreadsheets and data frames number their rows, from 1 or from 0, which reads as a gap."""
-    if [row.cells[0] for row in rows if row.cells] in (["1", "2", "3", "4"], [GAP, "1", "2", "3"]):
+    if [row.cells[0] for row in rows if row.cells] in (_ROW_NUMBERS, [GAP, *_ROW_NUMBERS[:-1]]):
         return [row.holding(row.cells[1:]) for row in rows]
     return rows

@@ -68,11 +68,13 @@ class _TilesReader(Reader[SizedBoard]):
             return " ".join("/".join(re.findall(r"[\d_x.*]+", line)))
         return line
 
-    def is_row(self, cells: list[str], above: Row | None) -> bool:
+    def is_row(self, cells: list[str], above: list[Row]) -> bool:
+        if 0 < len(above) < len(cells) == len(above[-1].cells) and any(map(str.isalnum, cells)):
+            return True  # it has just the shape of the row that is due
         if _TILES.isdisjoint(cells):
             return False
         if len(cells) == 1:  # a board's number or size, unless it goes on from a row
-            return above is not None
+            return bool(above)
         words = [cell for cell in cells if cell not in _NUMBERS]
         if not words:
             return True
@@ -82,7 +84,7 @@ class _TilesReader(Reader[SizedBoard]):
     def is_first_row(self, cells: list[str], below: Row) -> bool:
         return len(cells) == 1 and cells[0] in _TILES and len(below.cells) == 2
 
-    def stands_alone(self, row: Row, waiting: list[Row]) -> bool:
+    def stands_alone(self, row: Row) -> bool:
         count = len(row.cells)
         if self.size and count == math.prod(self.size) and EMPTY not in row.cells:
             return True
@@ -90,7 +92,7 @@ class _TilesReader(Reader[SizedBoard]):
             return True
         # Nine cells might be half of a 9x2 board, but then single digits are padded.
         padded = "  " in row.text and len(row.text) >= 25
-        return count in (9, 10) and not self.size and not padded and self._is_board([row])
+        return count == 9 and not self.size and not padded and self._is_board([row])
 
     def height(self, rows: list[Row], closed: bool) -> int:
         if self.size:
@@ -98,20 +100,14 @@ class _TilesReader(Reader[SizedBoard]):
         width = max(2, len(rows[0].cells))
         seen: set[str] = set()
         for count, row in enumerate(rows):
-            if not seen.isdisjoint(row.cells) and self._starts_anew(row, seen, count, width):
+            pasted_twice = count > 1 and row.cells == rows[count - 1].cells
+            if not (pasted_twice or seen.isdisjoint(row.cells)) and _starts_anew(
+                row, seen, count, width
+            ):
                 return count
             seen.update(_TILES.intersection(row.cells))
-        cannot_grow = (len(rows) + 1) * width > MAX_CELLS and self._is_board(rows)
+        cannot_grow = width <= len(rows) == MAX_CELLS // width and self._is_board(rows)
         return len(rows) if closed or cannot_grow or len(rows) > self.tallest else len(rows) + 1
-
-    @staticmethod
-    def _starts_anew(row: Row, seen: set[str], above: int, width: int) -> bool:
-        """Whether a row repeats too many of the tiles above it to be a slip."""
-        tiles = _TILES.intersection(row.cells)
-        repeats = len(tiles & seen)
-        if above >= width or width > 5:
-            return 2 * repeats > len(tiles)
-        return repeats == len(tiles) and (above > 1 or width > 3)
 
     def belong_together(self, rows: list[Row]) -> bool:
         width = len(rows[0].cells)
@@ -150,3 +146,12 @@ class _TilesReader(Reader[SizedBoard]):
             due = f"{width}x{height} board" if self.size else "square: add rows, or give --size WxH"
             raise grid.error_at(row, f"one line of {counted(len(cells), 'cell')} makes no {due}")
         return grid.folded(row.holding([cell or BLANK for cell in cells]), width)
+
+
+def _starts_anew(row: Row, seen: set[str], above: int, width: int) -> bool:
+    """Whether a row repeats too many of the tiles in the rows above it to be a slip."""
+    tiles = _TILES.intersection(row.cells)
+    repeats = len(tiles & seen)
+    if above >= width or width > 5:
+        return 2 * repeats > len(tiles)
+    return repeats == len(tiles) and (above > 1 or width > 3)

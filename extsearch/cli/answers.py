@@ -1,0 +1,91 @@
+"""Moves for `check` and `replay`: typed, or in the solver's text or JSON output."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from extsearch.cli.boards import STDIN, lines_of, located
+from extsearch.errors import InputError
+from extsearch.puzzles.text import uncommented
+
+LONGEST_ANSWER = 20_000_000  # characters: a depth-first search prints long solutions
+
+_VERDICT = re.compile(r"\s*(?:Solution is\b:?(.*)|(No solution|Search aborted|Reachable:.*))", re.I)
+_NO_MOVE = re.compile(
+    r"^\s*moves?\s*[:=]|(?<!\S)\d+[.):](?=\s+\S)|(?<!\S)(?:-+>?|\u2192)(?!\S)", re.I
+)
+_MOVE = re.compile(r"""[^\s,;.\[\]"'()][^\s,;.\[\]"'()]*(?:\(\d\))?""")
+
+
+class Answer(NamedTuple):
+    """What one position is to be played with."""
+
+    moves: list[str] | None  # None where the solver gave no solution
+    verdict: str = ""  # what it gave instead
+    position: int | None = None  # where the output says
+
+
+def read_answers(words: Sequence[str]) -> Iterator[Answer]:
+    """From a command's arguments: moves, or one file's name. With none, from standard input."""
+    file = words[0] if words else STDIN
+    if len(words) > 1 or (file != STDIN and not _names_a_file(file)):
+        yield from answers_in(" ".join(words).splitlines())
+        return
+    try:
+        yield from answers_in(lines_of(file, LONGEST_ANSWER))
+    except InputError as error:
+        raise located(error, file) from None
+
+
+def answers_in(lines: Iterable[str]) -> Iterator[Answer]:
+    """An answer for each verdict of the solver. A text with no verdict is one list of moves."""
+    typed: list[str] = []
+    record = ""  # a JSON object, which may have been spread over lines
+    solver_spoke = False
+    unanswered = 0
+    for number, line in enumerate(lines, 1):
+        unanswered += len(line) + 1
+        if unanswered > LONGEST_ANSWER:
+            raise InputError(f"line {number}: more than {LONGEST_ANSWER} characters of moves")
+        if record or line.lstrip().startswith("{"):
+            whole = line.rstrip().endswith("}") and not (record and line[0].isspace())
+            record += line
+            if whole:
+                yield from _from_json(record, number)
+                record, solver_spoke, unanswered = "", True, 0
+        elif found := _VERDICT.match(line):
+            yield Answer(None, found[2]) if found[2] else Answer(_moves(found[1]))
+            solver_spoke, unanswered = True, 0
+        elif line.startswith("Iteration f="):
+            solver_spoke = True
+        elif not solver_spoke:
+            typed += _moves(line)
+    if record:
+        raise InputError("the JSON output is cut short")
+    if typed and not solver_spoke:
+        yield Answer(typed)
+
+
+def _names_a_file(word: str) -> bool:
+    return os.path.exists(word) or bool(re.search(r"\.[a-z]{3,5}$", word))  # noqa: PTH110
+
+
+def _moves(line: str) -> list[str]:
+    return _MOVE.findall(_NO_MOVE.sub(" ", uncommented(line)))
+
+
+def _from_json(text: str, line: int) -> Iterator[Answer]:
+    try:
+        record: dict[str, Any] = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"line {line}: not the solver's JSON: {error}") from None
+    verdict, moves = record.get("verdict", "solved"), record.get("moves")
+    position = record["position"] if isinstance(record.get("position"), int) else None
+    if isinstance(moves, list) and (moves or verdict == "solved"):
+        yield Answer([str(move) for move in moves], position=position)
+    elif verdict == "solved":
+        raise InputError(f"line {line}: this JSON has no list of moves")
+    elif verdict != "invalid":  # like the text output, which has nothing for a bad position
+        yield Answer(None, str(verdict), position)

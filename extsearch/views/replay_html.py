@@ -1,0 +1,21 @@
+"""A replay as one HTML page that needs nothing else."""
+
+import json
+from importlib.resources import files
+
+from extsearch.views.playthrough import Playthrough
+
+
+def page(game: Playthrough) -> str:
+    data = {
+        "kind": game.kind,
+        "title": game.title,
+        "width": game.width,
+        "start": [piece and piece._asdict() | {"red": piece.red} for piece in game.start],
+        "slides": game.slides,
+        "won": game.won,
+        "ending": game.ending,
+    }
+    script_safe = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    template = files(__package__).joinpath("replay.html").read_text(encoding="utf-8")
+    return template.replace("$GAME", script_safe)
