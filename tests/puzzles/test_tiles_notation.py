@@ -113,6 +113,7 @@ def test_sample_files():
         ("1 2 3\n4 5 0\nsix 7 8", "line 3: 'six' is not a tile or the blank"),
         ("1 2 3\n4 5 0\nsix seven 8", "line 3: 'six' is not a tile or the blank"),
         ("1,2,3\n4,5,0\n#REF!,7,8", "line 3: '#REF!' is not a tile or the blank"),
+        ("1 2 3\n4 5 0\n6 0708", "line 3: '0708' is not a tile or the blank"),
         ("six 7 8\n1 2 3\n4 5 0", "line 1: 'six' is not a tile or the blank"),
         ("1 2\n3 4", "line 2: 4 is too high for 2 rows of 2, 0 blanks instead of 1"),
         ("1,2,3\n4,5,6\n7,8", "line 3: row 3 has 2 cells, not 3 (write the blank as 0 or _)"),

@@ -69,8 +69,10 @@ class _TilesReader(Reader[SizedBoard]):
         return line
 
     def is_row(self, cells: list[str], above: list[Row]) -> bool:
-        if 0 < len(above) < len(cells) == len(above[-1].cells) and any(map(str.isalnum, cells)):
-            return True  # it has just the shape of the row that is due
+        width = len(above[-1].cells) if above else 0
+        resembles_row = len(cells) == width and cells[0].isalpha()
+        if len(above) < width and (resembles_row or not _TILES.isdisjoint(cells)):
+            return True  # passed over, it could leave a smaller board that looks right
         if _TILES.isdisjoint(cells):
             return False
         if len(cells) == 1:  # a board's number or size, unless it goes on from a row
@@ -79,7 +81,9 @@ class _TilesReader(Reader[SizedBoard]):
         if not words:
             return True
         tiles = sum(cell in _TILES for cell in cells)
-        return tiles > sum(bool(_PROSE.search(word)) for word in words) and words[0][-1:] != ":"
+        if words[0].endswith(":") and tiles <= 2:  # as in "Size: 3 x 3"
+            return False
+        return tiles > sum(bool(_PROSE.search(word)) for word in words)
 
     def is_first_row(self, cells: list[str], below: Row) -> bool:
         return len(cells) == 1 and cells[0] in _TILES and len(below.cells) == 2
