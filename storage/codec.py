@@ -1,8 +1,8 @@
 """Blocks: arrays of records, packed.
 
 Neighbouring records are mostly siblings, which differ in a few bytes. A block keeps its first
-record whole, then a (distance, XOR) pair for each byte that differs from the record before, and
-compresses that with zstd.
+record whole, then a (distance, XOR) pair for each byte that differs from the record before. The
+slower second step, zstd, is left until a block goes to disk: many are gone again before that.
 """
 
 import struct
@@ -17,11 +17,14 @@ from storage.errors import Damaged
 from storage.jit import (
     Pointer,
     differing_bytes,
+    i32,
     i64,
     inline,
     kernel,
     offset,
     pointer,
+    popcount,
+    scratch,
     trailing_zeros,
     u8,
     u64,
@@ -32,14 +35,17 @@ Records: TypeAlias = NDArray[np.uint64]
 
 BLOCK_BYTES = 1 << 19  # of records, before packing
 _HEADER = struct.Struct("<BI")  # codec, records
-_XOR_ZSTD = 1
+_PAIRS, _ZSTD_PAIRS = 1, 2
+_STRETCH = 4096  # bytes that a kernel works on at a time, within the first-level cache
+_STRETCH_WORDS = _STRETCH // 8
+_PLACES = _STRETCH + 8
 
 
 class _Tools(threading.local):
     """zstd contexts must not be shared between threads."""
 
     def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=1, write_content_size=False)
+        self.compressor = zstandard.ZstdCompressor(level=1)
         self.decompressor = zstandard.ZstdDecompressor()
         self.pairs = np.empty(2 * BLOCK_BYTES + 1, np.uint8)
 
@@ -58,20 +64,30 @@ def count_of(block: bytes) -> int:
 def pack(records: Records) -> bytes:
     """Pack from one to `records_a_block` records."""
     pairs = _tools.pairs[: _encode(records, _tools.pairs)]
-    return _HEADER.pack(_XOR_ZSTD, len(records)) + _tools.compressor.compress(pairs)
+    return b"".join((_HEADER.pack(_PAIRS, len(records)), pairs.data))
+
+
+def compress(block: bytes) -> bytes:
+    codec, count = _HEADER.unpack_from(block)
+    if codec == _ZSTD_PAIRS:
+        return block
+    pairs = memoryview(block)[_HEADER.size :]
+    return _HEADER.pack(_ZSTD_PAIRS, count) + _tools.compressor.compress(pairs)
 
 
 def unpack(block: bytes, out: Records) -> int:
     """Fill the first rows of `out`, and return how many."""
     codec, count = _HEADER.unpack_from(block)
-    try:
-        reader = _tools.decompressor.stream_reader(memoryview(block)[_HEADER.size :])
-        length = reader.readinto(_tools.pairs)
-    except zstandard.ZstdError as error:
-        raise Damaged(f"a block does not decompress ({error})") from error
-    if codec != _XOR_ZSTD or not 0 < count <= len(out):
+    if codec not in (_PAIRS, _ZSTD_PAIRS) or not 0 < count <= len(out):
         raise Damaged("a block has a wrong header")
-    if not _decode(_tools.pairs[:length], out[:count]):
+    pairs = memoryview(block)[_HEADER.size :]
+    if codec == _ZSTD_PAIRS:
+        try:
+            length = _tools.decompressor.stream_reader(pairs).readinto(_tools.pairs)
+        except zstandard.ZstdError as error:
+            raise Damaged(f"a block does not decompress ({error})") from error
+        pairs = _tools.pairs.data[:length].toreadonly()
+    if not _decode(np.frombuffer(pairs, np.uint8), out[:count]):
         raise Damaged("a block does not hold the records that it counts")
     return count
 
@@ -82,12 +98,22 @@ def compile_kernels() -> None:
 
 
 @inline
-def _put_pair(out: Pointer, length: int, distance: int, change: int) -> int:
-    while distance > 255:
-        out[length], out[length + 1] = 255, 0
-        length, distance = length + 2, distance - 255
-    out[length], out[length + 1] = distance, change
-    return length + 2
+def _find_changes(before: Pointer, after: Pointer, start: int, end: int, places: Pointer) -> int:
+    """List the bytes that differ, and enough others that no two are more than 255 apart."""
+    count = 0
+    for chunk in range(start, end - 63, 64):
+        changed = differing_bytes(offset(before, chunk), offset(after, chunk))
+        changed |= u64(not changed)
+        found = popcount(changed)
+        for at in range(count, count + found, 8):  # eight at a time, to spare mispredictions
+            for step in range(8):
+                places[at + step] = chunk + trailing_zeros(changed)
+                changed &= changed - u64(1)
+        count += found
+    for at in range(max(end & -64, start), end):
+        places[count] = at
+        count += before[at] != after[at]
+    return count
 
 
 @kernel
@@ -97,38 +123,36 @@ def _encode(records: Any, pairs: Any) -> int:
     after, size = offset(before, width), width * (len(records) - 1)
     for at in range(width):
         out[at] = before[at]
-    length, last = width, 0
-    for start in range(0, size - 63, 64):
-        changed = differing_bytes(offset(before, start), offset(after, start))
-        while changed:
-            at = start + trailing_zeros(changed)
-            changed &= changed - u64(1)
-            length, last = _put_pair(out, length, at - last, before[at] ^ after[at]), at
-    for at in range(size & -64, size):
-        if before[at] != after[at]:
-            length, last = _put_pair(out, length, at - last, before[at] ^ after[at]), at
+    out, last, places = offset(out, width), 0, scratch(i32, _PLACES)
+    length = width
+    for start in range(0, size, _STRETCH):
+        count = _find_changes(before, after, start, min(start + _STRETCH, size), places)
+        for pair in range(count):
+            at = i64(places[pair])
+            out[2 * pair], out[2 * pair + 1], last = at - last, before[at] ^ after[at], at
+        out, length = offset(out, 2 * count), length + 2 * count
     return length
 
 
 @kernel
 def _decode(pairs: Any, records: Any) -> bool:
-    words, source, out = records.shape[1], pointer(pairs), pointer(records)
-    width, size, first = 8 * words, 8 * records.size, view(out, u8)
-    if len(pairs) < width or len(pairs) % 2:
+    words, source, before = records.shape[1], pointer(pairs), pointer(records)
+    if len(pairs) < 8 * words or len(pairs) % 2:
         return False
-    for word in range(records.size):
-        out[word] = 0
-    for at in range(width):
-        first[at] = source[at]
-    at = width
-    for pair in range(width, len(pairs), 2):
-        at += i64(source[pair])
-        if at >= size:
-            return False
-        first[at] = source[pair + 1]
-    for column in range(words):
-        value = u64(0)
-        for word in range(column, records.size, words):
-            value ^= out[word]
-            out[word] = value
-    return True
+    for at in range(8 * words):
+        view(before, u8)[at] = source[at]
+    after, size = offset(before, words), 8 * (records.size - words)
+    changes = scratch(u64, _STRETCH_WORDS)
+    pair, at = 8 * words, 0
+    for start in range(0, size, _STRETCH):
+        length = min(_STRETCH, size - start)
+        for word in range(_STRETCH_WORDS):
+            changes[word] = 0
+        while pair < len(pairs) and at + source[pair] < start + length:
+            at += source[pair]
+            view(changes, u8)[at - start] = source[pair + 1]
+            pair += 2
+        first = start >> 3
+        for word in range(length >> 3):
+            after[first + word] = before[first + word] ^ changes[word]
+    return pair == len(pairs)

@@ -122,11 +122,11 @@ class Piles(PileReader):
                 self._unsealed[pile.number] = pile
                 if pile.loose_count >= 2 * self._worth_packing:
                     self._seal(pile)
-        if self._loose_bytes > self.store.limits.pending:
+        if self._loose_bytes > self.store.limits.loose:
             self.flush()
 
     def _append_block(self, pile: Pile, block: bytes) -> None:
-        self.store.put(self._key(pile, pile.end), block)
+        self.store.put(self._key(pile, pile.end), block, codec.compress)
         pile.end += 1
         pile.bytes += len(block)
 

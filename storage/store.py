@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -18,6 +18,9 @@ from storage.errors import Damaged, StoreError
 FORMAT = 1
 _FORMAT_KEY = b"extsearch format"
 _ENTRY_BYTES = 200  # what Python spends on one pending change
+
+
+Compress = Callable[[bytes], bytes]
 
 
 class Source(Protocol):
@@ -63,8 +66,17 @@ class StoreLimits:
 
     @property
     def memory(self) -> int:
-        """Changes that gather, changes being written, LMDB's copy of those, and mapped pages."""
-        return 4 * self.pending
+        """Changes that gather; those being written, with LMDB's copy; and mapped pages."""
+        return 5 * self.pending // 2 + self.loose + self.mapped
+
+    @property
+    def loose(self) -> int:
+        """Bytes of records that are not yet packed."""
+        return min(self.pending // 3, 32 << 20)
+
+    @property
+    def mapped(self) -> int:
+        return min(self.pending // 2, 32 << 20)
 
 
 class Store:
@@ -76,6 +88,7 @@ class Store:
         self._environment: Environment | None = None
         self._pending: dict[bytes, bytes | None] = {}
         self._pending_bytes = 0
+        self._compress: dict[bytes, Compress] = {}
         self._committing: dict[bytes, bytes | None] = {}
         self._writer = ThreadPoolExecutor(1, "commit")
         self._write: Future[None] | None = None
@@ -108,10 +121,13 @@ class Store:
     def allow_pending(self, size: int) -> None:
         self.limits = replace(self.limits, pending=size)
         if self._environment:
-            self._environment.mapped_limit = size
+            self._environment.mapped_limit = self.limits.mapped
 
-    def put(self, key: bytes, value: bytes) -> None:
+    def put(self, key: bytes, value: bytes, compress: Compress | None = None) -> None:
+        """A commit writes `compress(value)`, so a later `read` may give either form."""
         self._forget(key)
+        if compress:
+            self._compress[key] = compress
         self._pending[key] = value
         self._pending_bytes += len(value) + _ENTRY_BYTES
 
@@ -126,6 +142,7 @@ class Store:
 
     def _forget(self, key: bytes) -> bool:
         value = self._pending.pop(key, None)
+        self._compress.pop(key, None)
         if value is not None:
             self._pending_bytes -= len(value) + _ENTRY_BYTES
         return value is not None
@@ -142,11 +159,14 @@ class Store:
         self._finish_writing()
         assert self._environment, "`create` comes before the first commit"
         self._committing, self._pending, self._pending_bytes = self._pending, {}, 0
-        self._write = self._writer.submit(self._commit_to, self._environment)
+        self._write = self._writer.submit(self._commit_to, self._environment, self._compress)
+        self._compress = {}
         if wait:
             self._finish_writing()
 
-    def _commit_to(self, environment: Environment) -> None:
+    def _commit_to(self, environment: Environment, compress: dict[bytes, Compress]) -> None:
+        for key, function in compress.items():
+            self._committing[key] = function(self._committing[key] or b"")
         environment.commit(self._committing)
         self._committing = {}
 
@@ -194,7 +214,7 @@ class Store:
             self.folder,
             writable=True,
             map_size=self.limits.map_size,
-            mapped_limit=self.limits.pending,
+            mapped_limit=self.limits.mapped,
             disk_limit=self.limits.disk,
         )
 

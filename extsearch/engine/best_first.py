@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from extsearch.engine.labels import COST_BITS, MAX_COST, costs_in
-from extsearch.engine.order import BANDS, LAST_LAYER
+from extsearch.engine.order import H_BITS, LAST_LAYER
 from extsearch.engine.search import Progress
 from extsearch.engine.visit import Problem, Tally
 from extsearch.kernels import DEAD_END, GOAL, evaluate_all
@@ -72,7 +72,7 @@ class BestFirst:
         progress.h_sum += tally.h_sum
         if self._order.unit_cost == 1 and tally.expanded:
             depths = progress.by_depth = progress.by_depth or []
-            depths += [0] * (self._bound // BANDS + 1 - len(depths))
+            depths += [0] * ((self._bound >> H_BITS) + 1 - len(depths))
             depths[-1] += tally.expanded
         if tally.goal:
             self._keep_solution(tally.goal)
@@ -90,7 +90,7 @@ class BestFirst:
         progress, order, head = self._progress, self._order, self._space.head()
         progress.open, progress.closed = self._space.sizes()
         if head is not None:
-            self._bound = max(self._bound, head)  # an inconsistent h lets the head fall back
+            self._bound = max(self._bound, order.end_of_band(head))  # the head can fall back
         if not order.informed:
             if head is None:
                 progress.verdict, progress.states = "counted", progress.closed
@@ -99,7 +99,7 @@ class BestFirst:
         elif not order.layered:
             progress.verdict = None if progress.cost is None else "solved"
         else:
-            f = math.inf if head is None else self._bound // BANDS
+            f = math.inf if head is None else self._bound >> H_BITS
             cost = math.inf if progress.cost is None else progress.cost
             # Some state on a shortest path is open with its least g, and so with f <= weight * L.
             proven = min(f / max(order.weight, 1), cost)

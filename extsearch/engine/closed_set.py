@@ -5,6 +5,9 @@ import numpy as np
 from extsearch.engine.table import Table
 from storage.piles import Piece, Pile, Piles
 
+_SMALL_CACHE = 32 << 20
+_REREADS_TO_PAY = 32
+
 
 class ClosedSet:
     def __init__(self, piles: Piles, stored: list[Pile], cache_bytes: int) -> None:
@@ -13,7 +16,7 @@ class ClosedSet:
         self.count = sum(pile.count for pile in stored)
         self.unloaded = np.array([pile.count for pile in stored], np.int64)  # records to re-read
         self._tables: dict[int, Table] = {}  # least recently used first
-        self._table_bytes = 0
+        self._table_bytes = self._reread = 0
 
     def lend(self, number: int, capacity: int) -> tuple[Table, list[Piece] | None]:
         """A table for a range and, unless it already holds them, the records to load."""
@@ -24,7 +27,10 @@ class ClosedSet:
         record = Table.bytes_a_record(words)
         if table is not None:
             self._table_bytes -= len(table.records) * record
-        while self._tables and self._table_bytes + capacity * record > self._cache_bytes:
+        # Fresh memory is slow to touch, so the cache grows only as re-reading pays for it.
+        self._reread += self.piles[number].count
+        allowed = min(self._cache_bytes, _SMALL_CACHE + self._reread * record // _REREADS_TO_PAY)
+        while self._tables and self._table_bytes + capacity * record > allowed:
             table = self._evict()
             if len(table.records) == capacity:
                 return table, self.pieces(number)

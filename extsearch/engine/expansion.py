@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from extsearch.engine.labels import MAX_COST, g_of, h_of, hint_between, make_label
+from extsearch.engine.labels import MAX_COST, g_of, h_of, hint_between, hint_of, make_label
 from extsearch.engine.order import PRIORITIES, Order, layer_of, priority_of
 from extsearch.engine.table import (
     INDEXED,
@@ -129,6 +129,7 @@ def _add_new(
         prefetch(offset(old_slots, code & old_mask))
     for row in range(count):
         prefetch_match(old, old_slots, old_mask, codes[row], words)
+        prefetch_match(records, slots, mask, codes[row], words)
     for row in range(count):
         state, code, g = offset(states, row * step), codes[row], g_of(labels[row])
         at, twin = find(records, slots, mask, state, code, words)
@@ -172,7 +173,7 @@ def _evaluate(words: int, fresh: Table, work: Work, task: Task, first: int) -> i
                 tally[BEST], outcome = g_of(record[words]), FOUND_GOAL
                 copy_words(pointer(work.goal), record, words + 1)
         else:
-            record[words] |= make_label(0, min(h, MAX_COST), 0)
+            record[words] = make_label(g_of(record[words]), h, hint_of(record[words]))
             h_sum += h
     tally[EVALUATED] += count - dead
     tally[H_SUM] += h_sum

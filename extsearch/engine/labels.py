@@ -1,5 +1,6 @@
-"""A record's last word: g, h, and a hint that leads to its parent.
+"""A record's last word: g, g + h, and a hint that leads to its parent.
 
+Neighbouring records mostly share g + h, so that packs better than h.
 The hint is where the parent's first word first differs from the child's (6 bits), and the 10 bits
 of their XOR from there on. That narrows the parent to a key range or two, and packs to a byte.
 """
@@ -16,7 +17,7 @@ _XOR_BITS = 10
 
 @inline
 def make_label(g: int, h: int, hint: int) -> Word:
-    return u64(g | h << COST_BITS | hint << _HINT_SHIFT)
+    return u64(g | min(g + h, MAX_COST) << COST_BITS | hint << _HINT_SHIFT)
 
 
 @inline
@@ -26,7 +27,7 @@ def g_of(label: Word) -> int:
 
 @inline
 def h_of(label: Word) -> int:
-    return i64(label) >> COST_BITS & MAX_COST
+    return (i64(label) >> COST_BITS & MAX_COST) - g_of(label)
 
 
 @inline
@@ -42,7 +43,7 @@ def hint_between(parent: Word, child: Word) -> int:
 
 def costs_in(labels: Any) -> tuple[Any, Any]:
     """g and h, of one label or of an array."""
-    return labels & MAX_COST, labels >> COST_BITS & MAX_COST
+    return labels & MAX_COST, (labels >> COST_BITS & MAX_COST) - (labels & MAX_COST)
 
 
 def parent_words(first_word: int, label: int) -> tuple[int, int, int]:

@@ -25,7 +25,7 @@ class Limits:
     fast_records: int
     first_records: int
     cache_bytes: int  # for the closed tables of ranges
-    pending_bytes: int  # of changes to the store, and again of records not yet packed
+    pending_bytes: int  # of changes to the store
 
     @classmethod
     def within(cls, resources: Resources, words: int, branching: int) -> "Limits":
@@ -40,15 +40,15 @@ class Limits:
 
         first = max(least_capacity(branching), min(2048, _power_of_two(MiB // record)))
         least = max(first, _power_of_two(MiB // record))
-        needed = 2 * a_thread(least) + 4 * MiB
+        needed = 4 * a_thread(least)
         if room < needed:
             enough = format_size((used + needed) // (16 * MiB) * 16 * MiB + 32 * MiB, binary=True)
             raise ResourceError(
                 f"--memory {format_size(resources.memory, binary=True)} is too small for this "
                 f"search: the least that works is {enough.replace(' ', '')}"
             )
-        pending = min(room // 14, 64 * MiB)
-        room -= StoreLimits(pending).memory + pending
+        pending = min(room // 7, 512 * MiB)
+        room -= StoreLimits(pending).memory
         threads = min(resources.threads, max(room // (2 * a_thread(least)), 1))
         records = least
         while records < MAX_RECORDS // 2 and threads * a_thread(2 * records) <= room * 0.6:

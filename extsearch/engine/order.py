@@ -6,23 +6,25 @@ from extsearch.domain import Heuristic
 from extsearch.method import Method
 from storage.jit import i64, inline
 
-BANDS = 256  # a layer is `f * BANDS + band`
+H_BITS = 8  # a layer is f and then h, as one number
 LAYER_BITS = 40
 LAST_LAYER = (1 << LAYER_BITS) - 1
 PRIORITIES = 4096
 GREED = 8.0  # the weight of h in `--search any`
-_ONE_BAND = 62
 
 
 class Order(NamedTuple):
-    """Layers order the open list. Within a visit to one key range, priorities do."""
+    """Layers order the open list. Within a visit to one key range, priorities do.
+
+    The layers that differ only in their last `band_bits` make a band. The states that one visit
+    sends to one band of one range stay together, filed under the best of their layers.
+    """
 
     informed: bool = True  # evaluate states, stop at goals, and keep hints to parents
     unit_cost: int = -1  # what every move costs, or -1 for its own cost
     reopen: bool = True  # expand a state again when it is reached more cheaply
     weight: float = 1.0
-    f_shift: int = 0  # coarser layers, for fewer buckets
-    band_shift: int = _ONE_BAND
+    band_bits: int = H_BITS
     greedy: bool = False  # f can fall along a path, so the priority is f and not h
 
     @classmethod
@@ -31,15 +33,17 @@ class Order(NamedTuple):
             return cls(informed=False, unit_cost=int(method.by_depth), reopen=False)
         if method.search == "any":
             weight = GREED if method.weight == 1 else float(method.weight)
-            return cls(reopen=False, weight=weight, f_shift=4, greedy=True)
+            return cls(reopen=False, weight=weight, band_bits=H_BITS + 4, greedy=True)
         if method.weight > 1:
             return cls(weight=float(method.weight), greedy=True)
-        shift = (heuristic.tie_band - 1).bit_length() if heuristic.tie_band else _ONE_BAND
-        return cls(weight=float(method.weight), band_shift=shift)
+        bits = (heuristic.tie_band - 1).bit_length() if heuristic.tie_band else H_BITS
+        return cls(weight=float(method.weight), band_bits=bits)
 
     def layer(self, g: int, h: int) -> int:
-        f = g + int(self.weight * h)
-        return (f >> self.f_shift) * BANDS + min(h >> self.band_shift, BANDS - 1)
+        return (g + int(self.weight * h)) << H_BITS | min(h, (1 << H_BITS) - 1)
+
+    def end_of_band(self, layer: int) -> int:
+        return layer | (1 << self.band_bits) - 1
 
     @property
     def layered(self) -> bool:

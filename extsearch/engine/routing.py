@@ -57,13 +57,15 @@ def settle(
             address = place << LAYER_BITS | layer_of(
                 order, g_of(record[words]), h_of(record[words])
             )
-            at = i64(folded_product(u64(address), u64(0x9E3779B97F4A7C15))) & mask
-            while slots[at] and table[2 * slots[at] - 2] != address:
+            band = address >> order.band_bits
+            at = i64(folded_product(u64(band), u64(0x9E3779B97F4A7C15))) & mask
+            while slots[at] and table[2 * slots[at] - 2] >> order.band_bits != band:
                 at = (at + 1) & mask
             if not slots[at]:
                 table[2 * count], table[2 * count + 1] = address, 0
                 count += 1
                 slots[at] = count
+            table[2 * slots[at] - 2] = min(table[2 * slots[at] - 2], address)
             group_of[number] = slots[at] - 1
             table[2 * slots[at] - 1] += 1
     closed.counts[SIZE] = closed_size

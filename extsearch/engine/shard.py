@@ -22,6 +22,7 @@ from storage.piles import Pile, Piles, unpack
 from storage.store import Store
 
 _VISIT_OVERHEAD = 4000  # in records re-read
+_DIVE_SHARE = 8  # a band begins with its best ranges, up to this fraction of the closed set
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
 
 _compiled: set[tuple[int, bool]] = set()
@@ -73,7 +74,7 @@ class Shard:
         self._visitors: list[Visitor | None] = [None] * self._threads
         self._turn = threading.Condition()
         self._busy: set[int] = set()
-        self._tally, self._best, self._halted, self._visits = Tally(), 0, False, 0
+        self._tally, self._best, self._halted, self._credit = Tally(), 0, False, 0
 
     def snapshot(self) -> dict[str, Any]:
         self._piles.flush()
@@ -103,6 +104,8 @@ class Shard:
         Returns when there are none, at a better goal, when the store is due for a commit, or
         when the time is up.
         """
+        if bound > self.open.bound and self.problem.order.informed:
+            self._credit = self.closed.count // _DIVE_SHARE
         self.open.advance(bound)
         self._tally, self._best, self._halted = Tally(), best, False
         deadline = time.monotonic() + seconds
@@ -146,17 +149,24 @@ class Shard:
                 self._turn.wait()
 
     def _choose(self) -> int | None:
-        """The idle range with the most work for the cost of loading it."""
-        self._visits += 1
-        if self.problem.order.greedy and self._visits % 2:
+        """The idle range with the most work for the cost of loading it.
+
+        While there is credit, the one with the best state instead: that is where a goal is near.
+        """
+        if self._credit > 0:
             for layer, number, _ in self.open.buckets():
                 if layer <= self.open.bound and number not in self._busy:
+                    self._credit -= self.closed.piles[number].count + _VISIT_OVERHEAD
                     return number
         worth = self.open.due / (self.closed.unloaded + _VISIT_OVERHEAD)
         for number in self._busy:
             worth[number] = 0
         best = int(worth.argmax())
-        return best if worth[best] else None
+        if not worth[best]:
+            return None
+        if self.problem.order.greedy:
+            self._credit += self.closed.piles[best].count + _VISIT_OVERHEAD
+        return best
 
     def _prepare(self, thread: int, number: int, stop: Callable[[], bool]) -> Callable[[], None]:
         capacity, size = self.limits.capacity(self.closed.count), self.closed.piles[number].count

@@ -7,6 +7,9 @@ a record's number plus one, and above it some bits of its hash, so most misses n
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from extsearch.engine.labels import g_of
@@ -89,10 +92,14 @@ def precedes(left: Pointer, right: Pointer, words: int) -> bool:
     return False
 
 
-@inline
-def copy_words(target: Pointer, source: Pointer, words: int) -> None:
-    for word in range(words):
-        target[word] = source[word]
+@intrinsic
+def copy_words(_: Any, target: Any, source: Any, words: Any) -> Any:
+    """A memmove, which becomes a few vector moves where the length is a constant."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memmove(builder, *args, itemsize=8, align=8)
+
+    return types.void(target, source, i64), build
 
 
 @inline

@@ -132,7 +132,7 @@ class Visitor:
         )
         burst, size, done = batch * problem.branching, 0, 0
         while True:
-            update_index(self._shape, fresh, max(size, 2 * len(seeds)) + burst)
+            update_index(self._shape, fresh, max(2 * size, 8 * len(seeds)) + burst)
             until = min(done + batch * (1 if problem.interpreted else _BATCHES_A_CALL), room)
             why = expand_range(
                 self._shape, job.table, fresh, work, problem.order, task, seeds, until

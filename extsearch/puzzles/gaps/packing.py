@@ -1,7 +1,7 @@
 """A board as six words: a byte for each card, holding its cell as `16 * row + column`.
 
 The top rank moves least, so its cards take the high bytes of the first word, and the other ranks
-follow downwards. A narrow board leaves its last bytes zero.
+follow downwards. The ranks that a narrow board lacks are put on a cell off the board.
 """
 
 import struct
@@ -12,6 +12,7 @@ from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, Board, width_o
 
 WORDS = 6
 _LAYOUT = struct.Struct(f"<{WORDS}Q")
+_OFF_BOARD = 63
 
 
 def slot(column: int, suit: int, width: int) -> int:
@@ -28,9 +29,17 @@ def _slots(width: int) -> dict[str, int]:
     }
 
 
+def columns(width: int) -> tuple[int, ...]:
+    """Words in which each card's byte holds the column where it belongs."""
+    cells = bytearray(_LAYOUT.size)
+    for card, at in _slots(width).items():
+        cells[at] = RANKS.index(card[0])
+    return _LAYOUT.unpack(cells)
+
+
 def pack(board: Board) -> tuple[int, ...]:
     width = width_of(board)
-    slots, cells = _slots(width), bytearray(_LAYOUT.size)
+    slots, cells = _slots(width), bytearray([_OFF_BOARD] * _LAYOUT.size)
     for place, card in enumerate(board):
         if card != GAP:
             cells[slots[card]] = 16 * (place // width) + place % width
