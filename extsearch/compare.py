@@ -22,6 +22,7 @@ class Entry:
 
     @property
     def heuristic_share(self) -> float | None:
+        """Of the search's time, if every generated node is evaluated; A* skips some duplicates."""
         if self.heuristic_ns is None or not self.result.seconds:
             return None
         return min(self.heuristic_ns * 1e-9 * self.result.generated / self.result.seconds, 1.0)

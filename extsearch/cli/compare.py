@@ -15,9 +15,23 @@ from extsearch.cli.boards import Files, read_tiles
 from extsearch.cli.search_options import json_option, memory_option
 from extsearch.cli.solve import files_argument
 from extsearch.errors import InputError
-from extsearch.events import Result
+from extsearch.events import Compiling, Event, Result
+from extsearch.puzzles.tiles.puzzle import Tiles
 from extsearch.views import comparison
 from extsearch.views.report import Report
+
+
+class _Progress(Report):
+    """Standard error alone, where compiling is mentioned once for all eight searches."""
+
+    def __init__(self) -> None:
+        super().__init__(as_json=True, resume_options="")
+        self._compiling = False
+
+    def event(self, event: Event) -> None:
+        if not (isinstance(event, Compiling) and self._compiling):
+            super().event(event)
+        self._compiling |= isinstance(event, Compiling)
 
 
 @click.command()
@@ -67,10 +81,11 @@ def compare(
         rows.writerow(comparison.COLUMNS)
     for number, puzzle in enumerate(positions, 1):
         if isinstance(puzzle, InputError):
-            Report(as_json).result(Result(number, "invalid", error=str(puzzle)))
+            Report(as_json, "").result(Result(number, "invalid", error=str(puzzle)))
             status = max(status, exits.BAD_INPUT)
             continue
-        with closing(Report(as_json=True)) as progress:  # which leaves standard output alone
+        assert isinstance(puzzle, Tiles)
+        with closing(_Progress()) as progress:
             entries = searches.compare(puzzle, on_event=progress.event, **options)
         if refutation := puzzle.refutation():
             click.echo(f"Position {number}: {refutation}", err=True)

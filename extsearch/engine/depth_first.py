@@ -26,6 +26,7 @@ from extsearch.engine.descent import (
     FOUND,
     H_SUM,
     LEAST_CUT,
+    MAX_H,
     NO_CUT,
     UNIT_WEIGHT,
     WEIGHT,
@@ -33,14 +34,15 @@ from extsearch.engine.descent import (
 )
 from extsearch.engine.duplicates import DuplicateTest
 from extsearch.engine.search import Progress
-from extsearch.engine.walker import WHOLE_TREE, Part, Walker, split
+from extsearch.engine.walker import WHOLE_TREE, Part, Walker, forks_of, split
 from extsearch.kernels import DEAD_END, GOAL, evaluate_all
 from extsearch.method import Method, Resources
 
 _ROUND_SECONDS = 0.02
 _FIRST_ROUND = 8192  # expansions; a smaller iteration is not shared between threads
+_GRAIN = 100_000  # expansions so far for each subtree that an iteration is cut into
 _MEMORY_MARGIN = 24 << 20
-_LEAST_MEMORY = 1 << 20
+_LEAST_TABLE = _LEAST_STACK = 1 << 20
 
 
 class DepthFirst:
@@ -76,16 +78,16 @@ class DepthFirst:
             descent = heuristic.descent()
         threads = given.threads if descent else 1
         used = psutil.Process().memory_info().rss + _MEMORY_MARGIN
-        memory = max(given.memory - used, _LEAST_MEMORY)
+        memory = given.memory - used
         if descent is None:
             self._kernels.insert(0, puzzle.expander())
-            shape = puzzle.words, puzzle.branching, memory * 5 // 8
+            shape = puzzle.words, puzzle.branching, max(memory * 5 // 8, _LEAST_TABLE)
             self._duplicates = DuplicateTest(
                 self._kernels, *shape, per_cost=not is_dfs, per_move=is_bounded
             )
             descent = self._duplicates.descent
         # The path that is handed back takes several times the room of the stack.
-        stack = max(memory // 8 // threads, _LEAST_MEMORY)
+        stack = max(memory // 8 // threads, _LEAST_STACK)
         self._walkers = [
             Walker(descent, self._root, puzzle.branching, stack) for _ in range(threads)
         ]
@@ -107,7 +109,7 @@ class DepthFirst:
         if self._estimate == DEAD_END:
             progress.verdict = "unsolvable"
             return
-        h = max(self._estimate, 0)
+        h = min(max(self._estimate, 0), MAX_H)
         progress.evaluated += 1
         progress.h_sum += h
         if self._method.search == "dfs":
@@ -150,16 +152,21 @@ class DepthFirst:
             self._begin_iteration(least_cut, [WHOLE_TREE])
 
     def _share_work(self) -> None:
-        donors = [walker for walker in self._walkers if walker.busy]
-        idle = [walker for walker in self._walkers if not walker.busy]
-        while idle and self._parts:
-            idle.pop(0).begin(self._parts.pop())
-        while idle and donors:
-            donor = donors.pop(0)
-            if halves := split(donor.remaining()):
-                donor.begin(halves[0])
-                idle.pop().begin(halves[1])
-                donors.append(donor)
+        """Hand out small subtrees in order, so that all threads near the first solution at once."""
+        depth = (self._progress.expanded // _GRAIN).bit_length()
+        for idle in (walker for walker in self._walkers if not walker.busy):
+            if self._parts:
+                idle.begin(self._parts.pop())
+                continue
+            parts = {walker: walker.remaining() for walker in self._walkers if walker.busy}
+            forks = {walker: at for walker, part in parts.items() if (at := forks_of(part))}
+            if not forks:
+                return
+            donor = min(forks, key=forks.__getitem__)
+            fork = max((at for at in forks[donor] if at < depth), default=forks[donor][0])
+            current, later = split(parts[donor], fork)
+            donor.begin(current)
+            idle.begin(later)
 
     def _run_round(self) -> None:
         """Let every busy walker go on until one of them stops."""

@@ -24,6 +24,7 @@ DESCEND = i64(*[types.CPointer(u64)] * 3, types.CPointer(i64))
 STATE = 1  # where the packed state starts in a node
 UNIT_WEIGHT = 1 << 16
 NO_CUT = 1 << 62
+MAX_H = 1 << 38  # a greater estimate counts as this, so that no weight overflows f
 
 # Places in a tally. A step that is slow adds to WORK, in units of one usual expansion.
 BOUND, WEIGHT, LEAST_CUT, FOUND, WORK, EXPANDED, GENERATED, EVALUATED, H_SUM = range(9)

@@ -14,6 +14,7 @@ from extsearch.engine.descent import (
     DESCEND,
     FOUND,
     GENERATED,
+    MAX_H,
     STATE,
     WORK,
     Descent,
@@ -63,7 +64,12 @@ class DuplicateTest:
         buckets = np.empty(capacity + 1, np.uint32)
         buckets[0] = 0
         children = np.empty((branching + 1, words), np.uint64)
-        arrays = records, buckets, children, *np.empty((3, branching + 1), np.int64)
+        arrays: list[np.ndarray] = [
+            records,
+            buckets,
+            children,
+            *np.empty((3, branching + 1), np.int64),
+        ]
         self._data = np.zeros(_END, np.int64)
         self._data[:_RECORDS] = *kernels[0].handle, *kernels[1].handle
         self._data[_RECORDS:_WORDS] = [array.ctypes.data for array in arrays]
@@ -184,7 +190,7 @@ def _descend(untyped: Pointer, node: Pointer, children: Pointer, tally: Pointer)
             if number:
                 data[_DEAD] += _label(data, number)[0] != _DEAD_G
                 _label(data, number)[0] = _DEAD_G
-        elif admit(tally, g, max(estimates[row], 0)):
+        elif admit(tally, g, min(max(estimates[row], 0), MAX_H)):
             if number:
                 _let_in(data, number)
             child = offset(children, kept * size)

@@ -39,16 +39,17 @@ _TOP, _GUIDED = H_SUM + 1, H_SUM + 2
 _TALLY_WORDS = 24  # two threads' tallies never share a cache line
 
 
-def split(part: Part) -> tuple[Part, Part] | None:
-    """The part without its shallowest waiting subtree, and that subtree."""
-    forks = part[:, 0] < part[:, 1]
-    if not forks.any():
-        return None
-    depth = int(forks.argmax())
-    kept, given = part.copy(), part[: depth + 1].copy()
-    given[depth, 1] = given[depth, 0]
-    kept[depth, 0] += 1
-    return kept, given
+def forks_of(part: Part) -> list[int]:
+    """The depths at which a part has subtrees waiting."""
+    return np.flatnonzero(part[:, 0] < part[:, 1]).tolist()
+
+
+def split(part: Part, fork: int) -> tuple[Part, Part]:
+    """What is left of the subtree being searched at that fork, and all that comes after it."""
+    current, later = part.copy(), part[: fork + 1].copy()
+    current[: fork + 1, 0] = current[: fork + 1, 1]
+    later[fork, 1] -= 1
+    return current, later
 
 
 class Walker:

@@ -94,7 +94,7 @@ def _descend(
                 entry = entry_of(data, half, owner_of(data, half, tile), after, cell, words)
                 entries[2 * at + half] = entry
                 prefetch(view(entry, u8))
-    for at in range(count):
+    for at in range(count - 1, -1, -1):  # search in the order that the automaton favours
         child, step = offset(children, kept * size), i64(steps[at])
         after, new_notes = offset(child, STATE), view(offset(child, STATE + words), i64)
         cell = step & CELL_MASK
@@ -112,7 +112,7 @@ def _descend(
             h = new_sums = sums + cost_change(data, tile, cell, blank)
             if kind == _CONFLICTS:
                 h += conflict_cost(data, after, words)
-        child[0], new_notes[0] = place(g, cell), new_sums << 32 | step
+        child[0], new_notes[0] = place(g, CELL_MASK - cell), new_sums << 32 | step
         within = admit(tally, g, h)
         kept += within
         if is_goal(data, after, words) and within:

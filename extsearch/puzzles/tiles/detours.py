@@ -18,7 +18,7 @@ from extsearch.puzzles.tiles.rules import neighbours
 
 CELL_MASK, COUNT_SHIFT, COUNT_MASK, FIRST_SHIFT = 31, 5, 7, 8
 
-Numbers: TypeAlias = NDArray[np.int32]
+Numbers: TypeAlias = NDArray[np.signedinteger]
 Boards: TypeAlias = NDArray[np.uint8]  # rows of 32 bytes
 
 _NONE = -1
@@ -66,7 +66,7 @@ def _walks(width: int, height: int, effort: int) -> list[_Layer]:
         after[rows, layer.cell[head]], after[rows, cell] = after[rows, cell], 0
         new = _are_new(after, before)
         layer.begins_detour[head[~new]] = True
-        head, way = head[new].astype(np.int32), way[new]
+        head, way = head[new], way[new]
         layer.longer[head, way] = np.arange(len(head))
         layers.append(_Layer.of(cell[new], head, tails[head, way]))
         before, boards = boards, after[new]

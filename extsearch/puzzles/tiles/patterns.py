@@ -71,7 +71,7 @@ def _symmetries(width: int, height: int) -> list[Symmetry]:
     return found
 
 
-def _groups(width: int, height: int, blank: int, largest: int) -> list[list[int]]:
+def _groups(width: int, height: int, blank: int, largest: int, crosswise: bool) -> list[list[int]]:
     """Compact groups of all cells but the blank's, which is near the first.
 
     A full group surrounds the blank, where it knows most about the last moves of a solution.
@@ -82,8 +82,8 @@ def _groups(width: int, height: int, blank: int, largest: int) -> list[list[int]
 
     def along_bands(cell: int) -> tuple[int, int, int]:
         row, column = divmod(cell, width)
-        across, along = (row, column) if width >= height else (column, row)
-        band = across // (3 if min(width, height) == 3 else 2)
+        across, along = (row, column) if (width >= height) != crosswise else (column, row)
+        band = across // (3 if min(width, height) == 3 and not crosswise else 2)
         return band, -along if band % 2 else along, across
 
     cells = sorted(set(range(width * height)) - {blank}, key=along_bands)
@@ -106,16 +106,20 @@ def _pattern(goal: Board, width: int, homes: list[int]) -> Pattern:
 
 @lru_cache(64)
 def divisions(goal: Board, width: int, largest: int) -> tuple[tuple[Pattern, ...], ...]:
-    """Two divisions of the tiles: mirror images, if a mirror leaves the goal's blank in place."""
+    """Two divisions of the tiles: mirror images, if a mirror leaves the goal's blank in place.
+
+    Otherwise the second needs tables of its own, which pay only on a large board.
+    """
     height, blank = len(goal) // width, goal.index(BLANK)
     turns = sorted(_symmetries(width, height), key=lambda turn: turn[blank])
     corner = turns[0][blank]
-    groups = _groups(width, height, corner, largest)
     turns = [turn for turn in turns if turn[blank] == corner]
-    return tuple(
-        tuple(_pattern(goal, width, [turn.index(cell) for cell in group]) for group in groups)
-        for turn in (turns[0], turns[-1])
-    )
+
+    def division(turn: Symmetry, crosswise: bool) -> tuple[Pattern, ...]:
+        groups = _groups(width, height, corner, largest, crosswise)
+        return tuple(_pattern(goal, width, list(map(turn.index, group))) for group in groups)
+
+    return division(turns[0], False), division(turns[-1], len(turns) == 1 and len(goal) > 16)
 
 
 @lru_cache(64)

@@ -37,9 +37,9 @@ def _checksum(path: Path, table: NDArray[np.uint8]) -> bytes:
 
 
 def _read(path: Path) -> NDArray[np.uint8] | None:
-    if not path.exists():
+    if not path.exists() or path.stat().st_size < _CHECKSUM_BYTES:
         return None
-    content = np.fromfile(path, np.uint8)
+    content = np.asarray(np.memmap(path, np.uint8, "r"))
     table, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
     return table if checksum.tobytes() == _checksum(path, table) else None
 
