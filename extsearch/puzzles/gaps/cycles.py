@@ -6,7 +6,7 @@ and those of the misplaced cards just below it in its suit.
 
 from extsearch.puzzles.gaps.lanes import Lanes, lanes, nonzero, spread
 from extsearch.puzzles.gaps.reach import FIRST_COLUMN, MAX_RANKS, Position
-from storage.jit import Pointer, Word, inline, scratch, trailing_zeros, u64, view
+from storage.jit import Pointer, Word, inline, leading_zeros, scratch, u64, view
 
 
 @inline
@@ -16,7 +16,7 @@ def placed_and_self_blocking(position: Position) -> tuple[Lanes, Lanes]:
     Each card is judged as if its suit were to end in the row where the card is now.
     """
     placed = blocking = chains = spread(0)
-    for rank in range(position.ranks):
+    for rank in range(MAX_RANKS):
         origin, column = position.origin[rank], u64(FIRST_COLUMN << rank)
         in_place = origin & column
         chains = (chains | column) & ~((in_place << 1) - (in_place >> rank))
@@ -30,18 +30,18 @@ def blocking_pairs(position: Position, starts: Lanes, suit_in: Pointer, cells: W
     """The cells of disjoint pairs of cards, among `cells`, that stand in each other's chains."""
     chains, waiters = scratch(lanes, MAX_RANKS), scratch(lanes, MAX_RANKS)
     chain = waiting = spread(0)
-    for rank in range(position.ranks):
+    for rank in range(MAX_RANKS):
         target = starts << rank
         chain = (chain | target) & nonzero(target & ~position.origin[rank])
         chains[rank] = chain
-    for rank in range(position.ranks - 1, -1, -1):
+    for rank in range(MAX_RANKS - 1, -1, -1):
         waiting = (waiting | position.origin[rank]) & nonzero(chains[rank])
         waiters[rank] = waiting  # the cards whose chains hold this rank's target
 
     single = untried = cells
     while untried:
-        cell = trailing_zeros(untried)
-        this = untried & -untried
+        cell = 63 - leading_zeros(untried)
+        this = u64(1) << u64(cell)
         untried ^= this
         partners = view(chains, u64)[position.card_in[cell]] & single
         partners &= view(waiters, u64)[4 * (cell & 15) + suit_in[cell >> 4]]

@@ -18,7 +18,7 @@ from extsearch.puzzles.gaps.landmarks import (
     Ledger,
     count_ending,
     count_opening,
-    pay_all_detours,
+    open_ledger,
 )
 from extsearch.puzzles.gaps.lanes import gather, lane, lanes, spread, union
 from extsearch.puzzles.gaps.packing import WORDS
@@ -87,7 +87,7 @@ def _least_bound(data: Pointer, position: Position) -> int:
             bound += costs[4 * suit + orders[8 * number + suit]]
         keys[number] = bound << 6 | 32 | number
 
-    paid, owing = scratch(lanes, MAX_RANKS), scratch(u64, 1)
+    target, paid, owing = scratch(lanes, MAX_RANKS), scratch(lanes, MAX_RANKS), scratch(u64, 1)
     best = NEVER
     while True:
         key = keys[0]
@@ -111,8 +111,8 @@ def _least_bound(data: Pointer, position: Position) -> int:
             keys[number], on_cycles[number] = bound << 6 | number, cells
             continue
         entries = position.entries if rules == STANDARD else position.entries & starts
-        ledger = Ledger(starts, entries, in_place, misplaced, paid, owing)
-        pay_all_detours(position, ledger, on_cycles[number])
+        ledger = Ledger(entries, in_place, misplaced, target, paid, owing)
+        open_ledger(position, ledger, starts, on_cycles[number])
         owing[0] = targets if enabled & _RETURNS else u64(0)
         if enabled & _ENDING:
             bound += count_ending(position, ledger, possible_gaps, best - bound)

@@ -17,25 +17,26 @@ NEVER = 1000  # a bound that means: no solution
 class Ledger(NamedTuple):
     """What has been paid for under one assignment of suits to rows."""
 
-    starts: Lanes  # the first cell of each suit's row
     entries: Lanes  # the cells that each 2 may move to
     placed: Word  # the targets of the cards that are in place
     misplaced: Word  # and of the others
+    target: Pointer  # by rank
     paid: Pointer  # by rank, the cells that each card enters at no further cost
     owing: Pointer  # one word: the targets of the cards whose return is not paid
 
 
 @inline
-def pay_all_detours(position: Position, ledger: Ledger, cells: Word) -> None:
-    """Begin with only the detours of the cards in `cells` paid."""
-    for rank in range(position.ranks):
-        ledger.paid[rank] = ledger.starts << rank | nonzero(position.origin[rank] & cells)
+def open_ledger(position: Position, ledger: Ledger, starts: Lanes, on_cycles: Word) -> None:
+    """Begin with the detours of the cards in the cells `on_cycles` paid."""
+    for rank in range(MAX_RANKS):
+        ledger.target[rank] = starts << rank & (ledger.placed | ledger.misplaced)
+        ledger.paid[rank] = ledger.target[rank] | nonzero(position.origin[rank] & on_cycles)
 
 
 @inline
 def _pay(ledger: Ledger, rank: int, detours: Lanes, owing: Word) -> Lanes:
     """Pay for detours, but for a placed card's return first. Gives the targets of their cards."""
-    target = ledger.starts << rank
+    target = ledger.target[rank]
     ledger.paid[rank] |= detours & ~nonzero(target & (owing & ledger.placed))
     return target & nonzero(detours)
 
@@ -44,12 +45,12 @@ def _pay(ledger: Ledger, rank: int, detours: Lanes, owing: Word) -> Lanes:
 def count_opening(position: Position, ledger: Ledger, limit: int) -> int:
     """Play paid moves forwards. Whenever they run out, the other possible moves are a landmark."""
     gaps, count = position.gaps, 0
-    unpaid = scratch(lanes, MAX_RANKS)
+    ready = scratch(lanes, MAX_RANKS)  # the cells that each card could move to, were they gaps
     while ledger.misplaced & ~gaps:
         vacated, behind = spread(0), ledger.entries
-        for rank in range(position.ranks):
+        for rank in range(MAX_RANKS):
             origin, entered = position.origin[rank], behind & (ledger.paid[rank] & gaps)
-            unpaid[rank] = behind
+            ready[rank] = behind
             vacated |= origin & nonzero(entered)
             behind = (origin | entered) << 1
         before, gaps = gaps, gaps | union(vacated)
@@ -59,8 +60,8 @@ def count_opening(position: Position, ledger: Ledger, limit: int) -> int:
         if count >= limit:
             break
         movers, owing = spread(0), ledger.owing[0]
-        for rank in range(position.ranks):
-            movers |= _pay(ledger, rank, unpaid[rank] & gaps & ~ledger.paid[rank], owing)
+        for rank in range(MAX_RANKS):
+            movers |= _pay(ledger, rank, ready[rank] & gaps & ~ledger.paid[rank], owing)
         if not union(movers):
             return NEVER
         ledger.owing[0] = owing & ~(union(movers) & ledger.placed)
@@ -73,59 +74,72 @@ def count_ending(position: Position, ledger: Ledger, possible_gaps: Word, limit:
 
     Whenever paid moves bring no further card to such a cell, the unpaid ones are a landmark.
     """
-    top = position.ranks - 1
+    placed, misplaced = ledger.placed, ledger.misplaced
     paid_reach, late_reach = scratch(lanes, MAX_RANKS), scratch(lanes, MAX_RANKS)
     behind = ledger.entries
-    for rank in range(position.ranks):  # where a card can be after it has been at its target
-        in_place = nonzero(position.origin[rank] & ledger.starts << rank)
+    for rank in range(MAX_RANKS):  # where a card can be after it has been at its target
+        in_place = nonzero(position.origin[rank] & ledger.target[rank])
         late_reach[rank] = behind & possible_gaps | position.reach[rank] & in_place
         behind = late_reach[rank] << 1
 
     empty, count = u64(FIRST_COLUMN << position.ranks), 0
-    while True:
+    any_time = placed & ~ledger.owing[0]  # the cards whose last move may be a return
+    while misplaced & ~empty:
         behind, owing = ledger.entries, ledger.owing[0]
-        for rank in range(position.ranks):
-            paid_reach[rank] = position.origin[rank] | behind & ledger.paid[rank] & possible_gaps
+        for rank in range(MAX_RANKS):
+            paid_reach[rank] = position.origin[rank] | behind & (ledger.paid[rank] & possible_gaps)
             behind = paid_reach[rank] << 1
-
-        before = u64(0)
-        while empty != before:
-            before, able, able_late = empty, spread(0), spread(0)
-            for rank in range(position.ranks):
-                sources, target = paid_reach[rank] & empty, ledger.starts << rank
-                able |= target & nonzero(sources)
-                able_late |= target & nonzero(sources & late_reach[rank])
-            empty |= union(able_late) & ~owing
-            empty = _take_back_in_order(empty, union(able) & ledger.misplaced, ledger.misplaced)
-            if not ledger.misplaced & ~empty:
+        while True:
+            able = _reaching(ledger, paid_reach, empty) & ~empty
+            taken = able & (any_time | misplaced & _in_order(empty, misplaced))
+            if not taken:
+                break
+            empty |= _spread_left(taken, able & misplaced)
+            if not misplaced & ~empty:
                 return count
+        must_return = ~(empty | any_time) & (placed | misplaced & ~_in_order(empty, misplaced))
+        returners = must_return & _reaching(ledger, late_reach, empty)
+        if returners & ~owing:
+            any_time |= returners & ~owing
+            continue
         count += 1
         if count >= limit:
             return count
 
-        covered = (ledger.misplaced & ~empty) >> u64(1)  # their successors have yet to go back
-        movers = returners = wanted = spread(0)
-        for rank in range(top, -1, -1):
-            target = ledger.starts << rank
-            out_of_order = nonzero(target & covered)
-            sources = position.reach[rank] & (late_reach[rank] | ~out_of_order) & empty
-            sources &= nonzero(target & ~empty)
-            must_return = nonzero(target & (owing & (covered | ledger.placed)))
-            returners |= target & must_return & nonzero(sources)
-            wanted |= sources & ~must_return
+        chains = _spread_left(returners & misplaced, misplaced) & owing
+        returns = returners & placed | chains & ~(chains << u64(1))  # the lowest of each chain
+        movers = wanted = spread(0)
+        for rank in range(MAX_RANKS - 1, -1, -1):
+            may_go = nonzero(ledger.target[rank] & ~(empty | must_return))
+            wanted |= position.reach[rank] & empty & may_go
             paid = ledger.paid[rank]
             movers |= _pay(ledger, rank, wanted & ~paid, owing)
             wanted = (wanted & paid) >> 1  # then it is the predecessor that must get there
-        if not union(movers | returners):
+        if not union(movers) | returns:
             return NEVER
-        ledger.owing[0] = owing & ~union(returners | movers & ledger.placed)
+        ledger.owing[0] = owing & ~(returns | union(movers) & placed)
+        any_time |= (returners | placed) & ~ledger.owing[0]
+    return count
 
 
 @inline
-def _take_back_in_order(empty: Word, able: Word, misplaced: Word) -> Word:
-    """Add the `able` targets whose right neighbour is empty or in place, and so on leftwards."""
-    taken = able & (empty | ~misplaced) >> u64(1)
-    for step in (u64(1), u64(2), u64(4), u64(8)):
-        taken |= able & taken >> step
-        able &= able >> step
-    return empty | taken
+def _reaching(ledger: Ledger, reach: Pointer, cells: Word) -> Word:
+    """The targets of the cards that reach one of `cells`."""
+    targets = spread(0)
+    for rank in range(MAX_RANKS):
+        targets |= ledger.target[rank] & nonzero(reach[rank] & cells)
+    return union(targets)
+
+
+@inline
+def _in_order(empty: Word, misplaced: Word) -> Word:
+    """The cells whose right neighbour is not the target of a card that has yet to go back."""
+    return ~((misplaced & ~empty) >> u64(1))
+
+
+@inline
+def _spread_left(cells: Word, through: Word) -> Word:
+    for step in (1, 2, 4, 8):
+        cells |= through & cells >> u64(step)
+        through &= through >> u64(step)
+    return cells

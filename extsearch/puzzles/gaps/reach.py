@@ -37,6 +37,8 @@ def lay_out(
             card_in[cell] = 4 * rank + suit
             origins[4 * rank + suit] = u64(1) << u64(cell)
             occupied |= u64(1) << u64(cell)
+    for rank in range(width - 1, MAX_RANKS):
+        origin[rank] = spread(0)
     entries = spread(FIRST_COLUMN)
     if rules == LOCKED:
         entries &= ~nonzero(origin[0] & FIRST_COLUMN)
@@ -51,7 +53,7 @@ def explore(position: Position, gaps: Word) -> Word:
     """Fill in `reach`, and return the cells that could ever be gaps, given that `gaps` can."""
     while True:
         vacated, behind = spread(0), position.entries
-        for rank in range(position.ranks):
+        for rank in range(MAX_RANKS):
             origin, entered = position.origin[rank], behind & gaps
             vacated |= origin & nonzero(entered)
             position.reach[rank] = origin | entered
