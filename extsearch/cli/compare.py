@@ -25,7 +25,7 @@ class _Progress(Report):
     """Standard error alone, where compiling is mentioned once for all eight searches."""
 
     def __init__(self) -> None:
-        super().__init__(as_json=True, resume_options="")
+        super().__init__(as_json=True, resume_options=[])
         self._compiling = False
 
     def event(self, event: Event) -> None:
@@ -81,7 +81,7 @@ def compare(
         rows.writerow(comparison.COLUMNS)
     for number, puzzle in enumerate(positions, 1):
         if isinstance(puzzle, InputError):
-            Report(as_json, "").result(Result(number, "invalid", error=str(puzzle)))
+            Report(as_json, []).result(Result(number, "invalid", error=str(puzzle)))
             status = max(status, exits.BAD_INPUT)
             continue
         assert isinstance(puzzle, Tiles)

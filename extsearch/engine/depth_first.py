@@ -153,11 +153,13 @@ class DepthFirst:
 
     def _share_work(self) -> None:
         """Hand out small subtrees in order, so that all threads near the first solution at once."""
-        depth = (self._progress.expanded // _GRAIN).bit_length()
-        for idle in (walker for walker in self._walkers if not walker.busy):
-            if self._parts:
+        idlers = [walker for walker in self._walkers if not walker.busy]
+        if self._parts:
+            for idle in idlers[: len(self._parts)]:
                 idle.begin(self._parts.pop())
-                continue
+            return
+        depth = (self._progress.expanded // _GRAIN).bit_length()
+        for idle in idlers:
             parts = {walker: walker.remaining() for walker in self._walkers if walker.busy}
             forks = {walker: at for walker, part in parts.items() if (at := forks_of(part))}
             if not forks:

@@ -48,8 +48,7 @@ def board_data(goal: Board, width: int, heuristic: str = "zero") -> NDArray[np.u
         data[BESIDE + cell] = sum(1 << other for other in beside)
         data[HOME + goal[cell]] = cell
         data[ROW + cell], data[COLUMN + cell] = divmod(cell, width)
-    for tile in range(1, cells):
-        word, shift = packing.field_of(tile, words)
+    for tile, word, shift in packing.fields(cells):
         data[FIELD_TOPS + word] |= 1 << (shift + packing.field_bits(words) - 1)
         costs[tile, :cells] = [cost(distance(goal.index(tile), at, width)) for at in range(cells)]
     return data

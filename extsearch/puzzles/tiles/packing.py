@@ -5,6 +5,7 @@ more need two words of 5-bit fields. The blank is in the cell that no field name
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 from extsearch.puzzles.tiles.rules import BLANK, Board
 
@@ -19,24 +20,23 @@ def field_bits(words: int) -> int:
     return 3 + words
 
 
-def field_of(tile: int, words: int) -> tuple[int, int]:
-    """The word that holds a tile's field, and the field's lowest bit."""
-    word, above = divmod((tile - 1) * field_bits(words), FIELD_SPACE)
-    return word, 64 - above - field_bits(words)
+@cache
+def fields(cells: int) -> list[tuple[int, int, int]]:
+    """Each tile, the word that holds its field, and the field's lowest bit."""
+    bits = field_bits(words_for(cells))
+    places = (divmod(number * bits, FIELD_SPACE) for number in range(cells - 1))
+    return [(tile, word, 64 - above - bits) for tile, (word, above) in enumerate(places, 1)]
 
 
 def pack(board: Board) -> list[int]:
     packed = [0] * words_for(len(board))
-    for cell, tile in enumerate(board):
-        if tile != BLANK:
-            word, shift = field_of(tile, len(packed))
-            packed[word] |= cell << shift
+    for tile, word, shift in fields(len(board)):
+        packed[word] |= board.index(tile) << shift
     return packed
 
 
 def unpack(packed: Sequence[int], cells: int) -> Board:
     board, mask = [BLANK] * cells, (1 << field_bits(len(packed))) - 1
-    for tile in range(1, cells):
-        word, shift = field_of(tile, len(packed))
+    for tile, word, shift in fields(cells):
         board[int(packed[word]) >> shift & mask] = tile
     return tuple(board)

@@ -19,7 +19,7 @@ from extsearch.puzzles.tiles.rules import Board
 from storage.jit import Pointer, i64, inline, offset, prefetch, scratch, u8, u32, view
 
 _PROCESS_BYTES = 200_000_000  # Python and the compiler
-_SHARE = 0.75  # of the rest
+_SHARE = 0.5  # of the rest, which a best-first search needs too
 
 # After the board's data: the patterns in a division, a byte for each division and tile that numbers
 # the tile's pattern, and the patterns.

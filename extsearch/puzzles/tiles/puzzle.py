@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from extsearch.kernels import Kernel
 
 _TIE_BAND = 4
-_ASTAR_SLOWER = 10  # than IDA*, for an expansion
+_ALWAYS_EASY = 9  # cells
+_ASTAR_SLOWER = 40  # than IDA*, for an expansion
+_ASTAR_WITH_TABLES = 384 << 20  # the least memory that has room for both
 
 
 class Tiles(Puzzle[Board]):
@@ -120,6 +122,10 @@ class Tiles(Puzzle[Board]):
             return [method]
         if search in ("dfs", "iddfs") or asked.weight == 0:
             return [replace(method, heuristic="zero")]
+        if len(self.goal) <= _ALWAYS_EASY:
+            return [replace(method, heuristic="manhattan")]
+        if search == "astar" and resources.memory < _ASTAR_WITH_TABLES:
+            return [replace(method, heuristic="linear-conflict")]
         budget = self._worth_of_tables() // (_ASTAR_SLOWER if search == "astar" else 1)
         first = [replace(method, heuristic="manhattan", budget=budget)] if budget else []
         return [*first, replace(method, heuristic="pdb")]
