@@ -7,11 +7,12 @@ bound, and its moves are *paid* from then on: no later landmark may hold them.
 
 from typing import NamedTuple
 
+from extsearch.puzzles.gaps.assignments import NEVER, Assignment
 from extsearch.puzzles.gaps.lanes import Lanes, lanes, nonzero, spread, union
 from extsearch.puzzles.gaps.reach import FIRST_COLUMN, MAX_RANKS, Position
-from storage.jit import Pointer, Word, inline, scratch, u64
+from storage.jit import Pointer, Word, inline, offset, scratch, u64, view
 
-NEVER = 1000  # a bound that means: no solution
+LEDGER_SIZE = 2 * MAX_RANKS + 1  # in lanes
 
 
 class Ledger(NamedTuple):
@@ -26,11 +27,17 @@ class Ledger(NamedTuple):
 
 
 @inline
-def open_ledger(position: Position, ledger: Ledger, starts: Lanes, on_cycles: Word) -> None:
-    """Begin with the detours of the cards in the cells `on_cycles` paid."""
+def open_ledger(
+    position: Position, assignment: Assignment, paid_cells: Word, owing: Word, space: Pointer
+) -> Ledger:
+    """Begin with every detour paid for the cards in `paid_cells`, and returns `owing`."""
+    placed, misplaced = assignment.placed, assignment.misplaced
+    target, paid, last = space, offset(space, MAX_RANKS), view(offset(space, 2 * MAX_RANKS), u64)
     for rank in range(MAX_RANKS):
-        ledger.target[rank] = starts << rank & (ledger.placed | ledger.misplaced)
-        ledger.paid[rank] = ledger.target[rank] | nonzero(position.origin[rank] & on_cycles)
+        target[rank] = assignment.starts << rank & (placed | misplaced)
+        paid[rank] = target[rank] | nonzero(position.origin[rank] & paid_cells)
+    last[0] = owing & (placed | misplaced)
+    return Ledger(assignment.entries, placed, misplaced, target, paid, last)
 
 
 @inline

@@ -9,7 +9,7 @@ from extsearch.domain import Heuristic, Puzzle
 from extsearch.errors import InputError
 from extsearch.method import Resources
 from extsearch.puzzles.gaps import notation, packing
-from extsearch.puzzles.gaps.enhancements import DEAD_END_RULES, ENHANCEMENTS
+from extsearch.puzzles.gaps.enhancements import DEAD_END_RULES, ENHANCEMENTS, GUIDE_DEAD_END_RULES
 from extsearch.puzzles.gaps.moves import play
 from extsearch.puzzles.gaps.rules import RULES, Board, is_won, moves, width_of
 
@@ -87,7 +87,16 @@ class Gaps(Puzzle[Board]):
         from extsearch.puzzles.gaps import heuristic, kernels
 
         if name == "landmarks":
-            rules = tuple(rule for rule in DEAD_END_RULES if rule not in self.without)
-            return Heuristic(heuristic.landmarks(self.width, self.rules, self.without), rules)
+            evaluate = heuristic.landmarks(self.width, self.rules, self.without)
+            return Heuristic(evaluate, self._in_use(DEAD_END_RULES))
         make = {"zero": kernels.zero, "misplaced": kernels.misplaced}[name]
         return Heuristic(make(self.width, self.rules))
+
+    def guide(self, resources: Resources) -> Heuristic:
+        from extsearch.puzzles.gaps.guide import guide
+
+        evaluate = guide(self.width, self.rules, self.without)
+        return Heuristic(evaluate, self._in_use(GUIDE_DEAD_END_RULES))
+
+    def _in_use(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if name not in self.without)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from extsearch.puzzles.gaps.kernels import FIXED, LOCKED, slot
 from extsearch.puzzles.gaps.lanes import Lanes, gather, nonzero, spread, union
-from storage.jit import Pointer, Word, inline, u8, u64, view
+from storage.jit import Pointer, Word, i64, inline, offset, u8, u64, view
 
 FIRST_COLUMN = 0x0001_0001_0001_0001
-MAX_RANKS = 12
+MAX_RANKS = 12  # loops run this far on every board, so that they unroll
+POSITION_SIZE = 2 * MAX_RANKS + 2  # in lanes
 
 
 class Position(NamedTuple):
@@ -26,9 +27,9 @@ class Position(NamedTuple):
 
 
 @inline
-def lay_out(
-    state: Pointer, width: int, rules: int, origin: Pointer, card_in: Pointer, reach: Pointer
-) -> Position:
+def lay_out(data: Pointer, state: Pointer, space: Pointer) -> Position:
+    width, rules = i64(data[0]), i64(data[1])
+    origin, reach, card_in = space, offset(space, MAX_RANKS), view(offset(space, 2 * MAX_RANKS), u8)
     cells, origins = view(state, u8), view(origin, u64)
     occupied = u64(0)
     for rank in range(width - 1):

@@ -1,0 +1,134 @@
+"""The bounds and dead-end rules of Gaps, against exact distances over whole state spaces."""
+
+import random
+from collections import defaultdict
+from functools import cache
+
+import numpy as np
+import pytest
+
+from extsearch import Gaps, InputError, deal, solve
+from extsearch.kernels import DEAD_END, GOAL, evaluate_all, expand_all
+from extsearch.method import Resources
+from extsearch.puzzles.gaps.deals import scramble
+from extsearch.puzzles.gaps.enhancements import ENHANCEMENTS
+from extsearch.puzzles.gaps.rules import RULES, WIDTHS
+
+RESOURCES = Resources(memory=1 << 30, threads=1)
+LOST = 10_000  # the distance of a state with no solution
+MOST_STATES = 6_000
+BOARDS_A_WIDTH = 12
+
+
+def whole_space(puzzle):
+    """Every reachable state and its distance to a goal, or None if there are too many."""
+    layer = np.array([puzzle.pack(puzzle.start)], np.uint64)
+    numbers, parents, first = {layer.tobytes(): 0}, defaultdict(list), 0
+    while len(layer):
+        children, rows, _ = expand_all(puzzle.expander(), layer, puzzle.branching)
+        known = len(numbers)
+        for child, row in zip(children.view("V48").ravel().tolist(), rows.tolist(), strict=True):
+            parents[numbers.setdefault(child, len(numbers))].append(first + row)
+        if len(numbers) > MOST_STATES:
+            return None
+        states = np.frombuffer(b"".join(numbers), np.uint64).reshape(-1, puzzle.words)
+        layer, first = states[known:], known
+    distances = np.full(len(states), LOST)
+    frontier, distance = np.flatnonzero(estimates(puzzle, states, "zero") == GOAL).tolist(), 0
+    while frontier:
+        distances[frontier] = distance
+        earlier = {parent for state in frontier for parent in parents[state]}
+        frontier, distance = [state for state in earlier if distances[state] == LOST], distance + 1
+    return states, distances
+
+
+@cache
+def spaces(rules):
+    """For each width: a board, and the states and distances of several deals and scrambles."""
+    chance, found = random.Random(rules), []
+    for width in WIDTHS:
+        boards = [deal(number, width) for number in range(1, BOARDS_A_WIDTH + 1)] + [
+            scramble(number, chance.randrange(3, 4 * width), width, rules)
+            for number in range(1, BOARDS_A_WIDTH + 1)
+        ]
+        if solved := [space for board in boards if (space := whole_space(Gaps(board, rules)))]:
+            found.append((boards[0], *map(np.concatenate, zip(*solved, strict=True))))
+    return found
+
+
+def estimates(puzzle, states, name="landmarks"):
+    return evaluate_all(puzzle.heuristic(name, RESOURCES).evaluate, states)
+
+
+def first_estimate(text, rules, without):
+    puzzle = Gaps(text.replace("/", "\n"), rules, without)
+    return estimates(puzzle, np.array([puzzle.pack(puzzle.start)], np.uint64))[0]
+
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize("without", [(), *((name,) for name in ENHANCEMENTS)], ids=str)
+def test_the_bound_never_overestimates_or_gives_up_a_solvable_state(rules, without):
+    solvable = 0
+    for board, states, distances in spaces(rules):
+        found = estimates(Gaps(board, rules, without), states)
+        assert np.array_equal(found == GOAL, distances == 0)
+        assert np.all(found <= distances)
+        assert np.all(distances[found == DEAD_END] == LOST)
+        solvable += np.count_nonzero(distances < LOST)
+    assert solvable > 10_000
+
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize("without", [(), ("reach",), ("ending",)], ids=str)
+def test_the_guide_knows_goals_and_never_gives_up_a_solvable_state(rules, without):
+    for board, states, distances in spaces(rules):
+        found = evaluate_all(Gaps(board, rules, without).guide(RESOURCES).evaluate, states)
+        assert np.array_equal(found == GOAL, distances == 0)
+        assert np.all(distances[found == DEAD_END] == LOST)
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_the_bound_is_at_least_misplaced_and_finds_most_dead_ends(rules):
+    lost = caught = 0
+    for board, states, distances in spaces(rules):
+        puzzle = Gaps(board, rules)
+        found = estimates(puzzle, states)
+        assert np.all((found == DEAD_END) | (found >= estimates(puzzle, states, "misplaced")))
+        lost += np.count_nonzero(distances == LOST)
+        caught += np.count_nonzero(found == DEAD_END)
+    assert caught > 0.7 * lost
+
+
+@pytest.mark.parametrize("name", ENHANCEMENTS)
+def test_each_enhancement_adds_strength(name):
+    def strength(without):
+        found = [
+            estimates(Gaps(board, "standard", without), states)
+            for board, states, _ in spaces("standard")
+        ]
+        return sum(np.where(each == DEAD_END, 100, each).sum() for each in found)
+
+    assert strength([name]) < strength([])
+
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize("number", range(1, 7))
+def test_shortest_lengths_agree_with_the_plain_heuristic(rules, number):
+    puzzle = Gaps(deal(number, 7), rules)
+    plain, strong = solve(puzzle, heuristic="misplaced"), solve(puzzle)
+    assert (strong.verdict, strong.length) == (plain.verdict, plain.length)
+    assert solve(puzzle, search="any").verdict == plain.verdict
+
+
+def test_a_card_in_its_own_chain_costs_a_detour():
+    board = "3s g 2s / 2h 3h g / 2c 3c g / g 2d 3d"
+    plain = first_estimate(board, "fixed", ENHANCEMENTS)
+    assert first_estimate(board, "fixed", set(ENHANCEMENTS) - {"self-blocks"}) == plain + 1
+
+
+def test_switches_are_checked_and_survive_a_spec():
+    puzzle = Gaps.from_spec(Gaps(deal(1), without=["ending"]).spec())
+    assert puzzle.without == {"ending"}
+    assert puzzle.heuristic("landmarks", RESOURCES).dead_end_rules == ("reach", "opening")
+    with pytest.raises(InputError, match="unknown enhancement 'luck'"):
+        Gaps(deal(1), without=["luck"])
