@@ -10,9 +10,14 @@ if TYPE_CHECKING:
     from extsearch.errors import InputError as InputError
     from extsearch.errors import ResourceError as ResourceError
     from extsearch.events import Result as Result
+    from extsearch.puzzles.custom.checker import check_puzzle as check_puzzle
+    from extsearch.puzzles.custom.puzzle import OwnPuzzle as OwnPuzzle
+    from extsearch.puzzles.custom.puzzle import load_puzzle as load_puzzle
     from extsearch.puzzles.gaps.deals import deal as deal
     from extsearch.puzzles.gaps.puzzle import Gaps as Gaps
     from extsearch.puzzles.tiles.puzzle import Tiles as Tiles
+    from extsearch.stored.run import inspect as inspect
+    from extsearch.stored.verification import verify as verify
     from storage.errors import StoreError as StoreError
 
 # Each name is imported on first use, which keeps the command line quick to start.
@@ -24,6 +29,11 @@ _HOMES = {
     "Gaps": "extsearch.puzzles.gaps.puzzle",
     "deal": "extsearch.puzzles.gaps.deals",
     "Tiles": "extsearch.puzzles.tiles.puzzle",
+    "OwnPuzzle": "extsearch.puzzles.custom.puzzle",
+    "load_puzzle": "extsearch.puzzles.custom.puzzle",
+    "check_puzzle": "extsearch.puzzles.custom.checker",
+    "inspect": "extsearch.stored.run",
+    "verify": "extsearch.stored.verification",
     "InputError": "extsearch.errors",
     "ResourceError": "extsearch.errors",
     "StoreError": "storage.errors",

@@ -38,6 +38,7 @@ class Puzzle(ABC, Generic[State]):
     start: State
     words: int  # uint64s in a packed state
     branching: int  # no state has more successors
+    key_bits: int = 64  # a cluster keeps together the states that agree in so many leading bits
 
     @abstractmethod
     def successors(self, state: State) -> Iterable[tuple[str, State, int]]:

@@ -10,6 +10,7 @@ from storage.errors import StoreError
 
 DATA = "data.mdb"
 UNFINISHED = "new.mdb"  # the data file until its first commit
+SHARD = "shard-"  # begins the name of a store that is part of the one around it
 _RUN_LOCK = "run.lock"
 _OUR_FILES = (DATA, UNFINISHED, "lock.mdb", _RUN_LOCK)
 _NETWORK_FILE_SYSTEMS = {
@@ -86,7 +87,19 @@ def is_running(folder: Path) -> bool:
 
 def remove(folder: Path) -> None:
     """Delete our files, and the folder if nothing else is in it. The caller holds the claim."""
+    for shard in folder.glob(f"{SHARD}*"):
+        if was_claimed(shard) and not shard.is_symlink():
+            remove(shard)
     for name in _OUR_FILES:
         (folder / name).unlink(missing_ok=True)
     if not folder.is_symlink() and not any(folder.iterdir()):
         folder.resolve().rmdir()
+
+
+def was_claimed(folder: Path) -> bool:
+    return (folder / _RUN_LOCK).exists()
+
+
+def size(folder: Path) -> int:
+    """Of a store's data, with the shards inside it."""
+    return sum(file.stat().st_size for file in [folder / DATA, *folder.glob(f"{SHARD}*/{DATA}")])

@@ -23,6 +23,13 @@ def count_of(piece: Piece) -> int:
     return codec.count_of(piece) if isinstance(piece, bytes) else len(piece)
 
 
+def pack_blocks(records: Records) -> Iterator[bytes]:
+    """Blocks of even size."""
+    blocks = -(-len(records) // codec.records_a_block(records.shape[1]))
+    size = -(-len(records) // blocks)
+    return (codec.pack(records[at : at + size]) for at in range(0, len(records), size))
+
+
 def unpack(pieces: Iterable[Piece], out: Records) -> Records:
     """Fill the first rows of `out`, and return them."""
     filled = 0
@@ -87,13 +94,10 @@ class PileReader:
 class Piles(PileReader):
     """The piles under one key prefix. Only `cut` is thread-safe."""
 
-    def __init__(
-        self, store: Store, prefix: bytes, width: int, block_records: int, created: int = 0
-    ) -> None:
+    def __init__(self, store: Store, prefix: bytes, width: int, created: int = 0) -> None:
         super().__init__(store, prefix, width)
         self.store, self.created = store, created
-        self.block_records = min(block_records, codec.records_a_block(width))
-        self._worth_packing = min(_WORTH_PACKING, self.block_records // 2)
+        self._worth_packing = min(_WORTH_PACKING, codec.records_a_block(width) // 4)
         self._unsealed: dict[int, Pile] = {}
         self._loose_bytes = 0
 
@@ -103,12 +107,7 @@ class Piles(PileReader):
 
     def cut(self, records: Records) -> list[Piece]:
         """Copies of the records, as pieces to `add`."""
-        return [records.copy()] if len(records) < self._worth_packing else [*self._pack(records)]
-
-    def _pack(self, records: Records) -> Iterator[bytes]:
-        blocks = -(-len(records) // self.block_records)
-        size = -(-len(records) // blocks)
-        return (codec.pack(records[at : at + size]) for at in range(0, len(records), size))
+        return [records.copy()] if len(records) < self._worth_packing else [*pack_blocks(records)]
 
     def add(self, pile: Pile, pieces: Iterable[Piece]) -> None:
         for piece in pieces:
@@ -137,7 +136,7 @@ class Piles(PileReader):
         return loose
 
     def _seal(self, pile: Pile) -> None:
-        for block in self._pack(np.concatenate(self._take_loose(pile))):
+        for block in pack_blocks(np.concatenate(self._take_loose(pile))):
             self._append_block(pile, block)
 
     def flush(self) -> None:
@@ -146,7 +145,7 @@ class Piles(PileReader):
             self._seal(pile)
 
     def take(self, pile: Pile, limit: int) -> list[Piece]:
-        """Remove the oldest pieces, until they hold `limit` records. The last may go past it."""
+        """Remove the oldest `limit` records, or up to half as many again to end with a block."""
         pieces: list[Piece] = []
         left = pile.count - limit
         while pile.first < pile.end and pile.count > left:
@@ -161,6 +160,10 @@ class Piles(PileReader):
             pieces += self._take_loose(pile)
             if pile.count:
                 raise Damaged("a pile holds other records than it counts")
+        if (excess := left - pile.count) > limit // 2:
+            records = unpack(pieces, np.empty((limit + excess, self.width), np.uint64))
+            pieces = [records[:limit]]
+            self.add(pile, self.cut(records[limit:]))
         return pieces
 
     def drop(self, pile: Pile) -> None:

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from filelock import BaseFileLock
 
@@ -94,7 +94,7 @@ class Store:
         self._write: Future[None] | None = None
 
     @classmethod
-    def resume(cls, folder: Path, limits: StoreLimits) -> "Store":
+    def resume(cls, folder: Path, limits: StoreLimits) -> Self:
         open_environment(folder).close()  # before we leave a lock in what may not be ours
         store = cls(folder, limits)
         store._claim = folders.claim(folder)
@@ -117,6 +117,9 @@ class Store:
     @property
     def file_bytes(self) -> int:
         return self._environment.file.stat().st_size if self._environment else 0
+
+    def request_commit(self) -> None:
+        self._pending_bytes += self.limits.pending
 
     def allow_pending(self, size: int) -> None:
         self.limits = replace(self.limits, pending=size)
@@ -156,13 +159,13 @@ class Store:
 
     def commit(self, *, wait: bool = True) -> None:
         """Make every change so far durable at once. Without `wait`, work goes on meanwhile."""
-        self._finish_writing()
+        self.finish_writing()
         assert self._environment, "`create` comes before the first commit"
         self._committing, self._pending, self._pending_bytes = self._pending, {}, 0
         self._write = self._writer.submit(self._commit_to, self._environment, self._compress)
         self._compress = {}
         if wait:
-            self._finish_writing()
+            self.finish_writing()
 
     def _commit_to(self, environment: Environment, compress: dict[bytes, Compress]) -> None:
         for key, function in compress.items():
@@ -170,7 +173,7 @@ class Store:
         environment.commit(self._committing)
         self._committing = {}
 
-    def _finish_writing(self) -> None:
+    def finish_writing(self) -> None:
         if self._write:
             self._write.result()  # a failure stays, so that nothing is committed on top of it
 
@@ -181,7 +184,7 @@ class Store:
 
     def purge(self, prefix: bytes) -> None:
         """Delete what was committed under a prefix. No checkpoint may refer to it any more."""
-        self._finish_writing()
+        self.finish_writing()
         if self._environment:
             keys = self._environment.keys(prefix)
             while some := list(islice(keys, max(self.limits.pending // FAULT_AROUND, 1))):

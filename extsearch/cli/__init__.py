@@ -15,11 +15,16 @@ from storage.errors import StoreError
 _MODULES = {
     "gaps": "solve",
     "tiles": "solve",
+    "run": "custom",
     "resume": "solve",
+    "inspect": "stored",
+    "verify": "stored",
+    "stores": "stored",
     "compare": "compare",
     "deal": "deal",
     "check": "check",
     "replay": "replay",
+    "check-puzzle": "custom",
 }
 
 

@@ -10,6 +10,7 @@ import click
 from extsearch.method import SEARCHES
 
 Decorator = Callable[[Any], Any]
+PUZZLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _together(*options: Decorator) -> Decorator:
@@ -23,6 +24,18 @@ memory_option = click.option(
     help="Cap on resident memory, such as 512MiB.  [default: 3GB, or what is available]",
 )
 threads_option = click.option("--threads", type=int, help="[default: the cores available]")
+puzzle_option = click.option(
+    "--puzzle",
+    "puzzle_file",
+    type=PUZZLE_FILE,
+    metavar="FILE.py",
+    help="Your own puzzle, if the store belongs to one. No other code is ever run.",
+)
+cluster_option = click.option(
+    "--cluster",
+    metavar="ADDRESS",
+    help="Use a Dask cluster: its scheduler's address, or local:N to start N workers here.",
+)
 store_argument = click.argument("store", type=click.Path(path_type=Path))
 
 resource_options = _together(
@@ -34,6 +47,7 @@ resource_options = _together(
         help="Stop resumably at this size of store.  [default: before the disk is full]",
     ),
     threads_option,
+    cluster_option,
     json_option,
 )
 

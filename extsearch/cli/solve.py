@@ -14,7 +14,12 @@ import extsearch
 from extsearch.cli import exits
 from extsearch.cli.board_options import goal_option, rules_option, size_option
 from extsearch.cli.boards import STDIN, Files, Positions, read_gaps, read_tiles
-from extsearch.cli.search_options import method_options, resource_options, store_argument
+from extsearch.cli.search_options import (
+    method_options,
+    puzzle_option,
+    resource_options,
+    store_argument,
+)
 from extsearch.puzzles.gaps.puzzle import Gaps
 from extsearch.puzzles.tiles.puzzle import Tiles
 
@@ -24,14 +29,19 @@ files_argument = click.argument(
 _STATUS = {"invalid": exits.BAD_INPUT, "aborted": exits.ABORTED}
 
 
-def _report(run: Callable[..., Generator[Any, None, None]], as_json: bool, **options: Any) -> None:
+def report_run(
+    run: Callable[..., Generator[Any, None, None]],
+    puzzle_file: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Print a run's results as they come, and exit with its status."""
     from extsearch.views.report import Report
 
     status = exits.DECIDED
-    with (
-        closing(Report(as_json)) as report,
-        closing(run(on_event=report.event, **options)) as results,
-    ):
+    needed = {"--puzzle": puzzle_file, "--cluster": options.get("cluster")}
+    report = Report(as_json, [f"{name}={value}" for name, value in needed.items() if value])
+    with closing(report), closing(run(on_event=report.event, **options)) as results:
         for result in results:
             report.result(result)
             status = max(status, _STATUS.get(result.verdict, exits.DECIDED))
@@ -43,7 +53,7 @@ def _solve(files: Files, positions: Positions, **options: Any) -> None:
 
     modes = [os.stat(0 if file == STDIN else file).st_mode for file in files or [STDIN]]  # noqa: PTH116
     feed = Feed(positions) if all(map(stat.S_ISREG, modes)) else LiveFeed(positions)
-    _report(partial(extsearch.solve_all, feed), **options)
+    report_run(partial(extsearch.solve_all, feed), None, **options)
 
 
 @click.command()
@@ -83,12 +93,14 @@ def tiles(files: Files, goal: str, size: tuple[int, int] | None, **options: Any)
 
 @click.command()
 @store_argument
+@puzzle_option
 @resource_options
-def resume(store: Path, **options: Any) -> None:
+def resume(store: Path, puzzle_file: Path | None, **options: Any) -> None:
     """Go on with an interrupted run, and the rest of its batch.
 
     \b
     Example:
       extsearch resume deal3 --memory 2GB
     """
-    _report(partial(extsearch.resume, store), **options)
+    puzzle = extsearch.load_puzzle(puzzle_file) if puzzle_file else None
+    report_run(partial(extsearch.resume, store, puzzle=puzzle), puzzle_file, **options)

@@ -11,8 +11,9 @@ import numpy as np
 
 from extsearch.engine.labels import COST_BITS, MAX_COST, costs_in
 from extsearch.engine.order import H_BITS, LAST_LAYER
+from extsearch.engine.problem import Problem
 from extsearch.engine.search import Progress
-from extsearch.engine.visit import Problem, Tally
+from extsearch.engine.visit import Tally
 from extsearch.kernels import DEAD_END, GOAL, evaluate_all
 from storage.errors import Damaged
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from extsearch.engine.labels import MAX_COST, g_of, h_of, hint_between, hint_of, make_label
 from extsearch.engine.order import PRIORITIES, Order, layer_of, priority_of
+from extsearch.engine.ownership import Share, owner_of
 from extsearch.engine.table import (
     INDEXED,
     MASK,
@@ -72,6 +73,7 @@ class Task(NamedTuple):
     branching: int
     batch: int
     bound: int  # the last layer that is due
+    share: Share
     span: NDArray[np.uint64]  # the range's first key and, unless it is the last, the next range's
 
 
@@ -145,7 +147,10 @@ def _add_new(
         record = offset(records, size * (words + 1))
         copy_words(record, state, words)
         record[words] = u64(labels[row])
-        status[size] = WAITING if in_span(task.span, state, words) else FOREIGN
+        here = (
+            in_span(task.span, state, words) and owner_of(task.share, state[0]) == task.share.shard
+        )
+        status[size] = WAITING if here else FOREIGN
         slots[at] = slot_for(code, size)
         size += 1
     fresh.counts[SIZE] = fresh.counts[INDEXED] = size
@@ -248,7 +253,7 @@ def expand_range(
                 if g > MAX_COST:
                     return TOO_COSTLY
                 hint = hint_between(parents[parent * words], children[row * words])
-                labels[row] = i64(make_label(g, 0, hint * order.informed))
+                labels[row] = i64(make_label(g, 0, hint * (order.unit_cost != 0)))
         _add_new(words, closed, fresh, work, task, order.reopen, states, step, labels, count)
         if order.informed and not seeding:
             outcome = _evaluate(words, fresh, work, task, first)

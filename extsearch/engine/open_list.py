@@ -49,11 +49,12 @@ class OpenList:
         self._counted(layer, number, sum(map(count_of, pieces)))
 
     def take(self, number: int, limit: int) -> list[Piece]:
-        """Remove a range's best due states: `limit` of them, give or take a piece."""
+        """Remove a range's best due states: about `limit`, and at most half as many again."""
         taken: list[Piece] = []
+        enough = limit // 4  # short of the limit, rather than cut a block for a few more
         for layer in list(self._layers.irange(maximum=self.bound)):
             piles = self._layers[layer]
-            if limit > 0 and (pile := piles.get(number)):
+            if limit > enough and (pile := piles.get(number)):
                 before = pile.count
                 taken += self._piles.take(pile, limit)
                 limit -= before - pile.count

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from extsearch.domain import Heuristic
 from extsearch.method import Method
 from storage.jit import i64, inline
 
@@ -20,7 +19,7 @@ class Order(NamedTuple):
     sends to one band of one range stay together, filed under the best of their layers.
     """
 
-    informed: bool = True  # evaluate states, stop at goals, and keep hints to parents
+    informed: bool = True  # evaluate states, and stop at goals
     unit_cost: int = -1  # what every move costs, or -1 for its own cost
     reopen: bool = True  # expand a state again when it is reached more cheaply
     weight: float = 1.0
@@ -28,15 +27,15 @@ class Order(NamedTuple):
     greedy: bool = False  # f can fall along a path, so the priority is f and not h
 
     @classmethod
-    def of(cls, method: Method, heuristic: Heuristic | None) -> "Order":
-        if heuristic is None:
+    def of(cls, method: Method, tie_band: int | None = None) -> "Order":
+        if method.count:
             return cls(informed=False, unit_cost=int(method.by_depth), reopen=False)
         if method.search == "any":
             weight = GREED if method.weight == 1 else float(method.weight)
             return cls(reopen=False, weight=weight, band_bits=H_BITS + 4, greedy=True)
         if method.weight > 1:
             return cls(weight=float(method.weight), greedy=True)
-        bits = (heuristic.tie_band - 1).bit_length() if heuristic.tie_band else H_BITS
+        bits = (tie_band - 1).bit_length() if tie_band else H_BITS
         return cls(weight=float(method.weight), band_bits=bits)
 
     def layer(self, g: int, h: int) -> int:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,13 @@ class Ranges:
     @classmethod
     def whole(cls, words: int) -> "Ranges":
         return cls(np.zeros((1, words), np.uint64), np.zeros(1, np.int64))
+
+    @classmethod
+    def from_json(cls, saved: list[Any]) -> "Ranges":
+        return cls(np.array(saved[0], np.uint64), np.array(saved[1], np.int64))
+
+    def as_json(self) -> list[Any]:
+        return [self.bounds.tolist(), self.numbers.tolist()]
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -5,6 +5,7 @@ from typing import Any
 from extsearch.engine.expansion import EXPANDED, FOREIGN, Work
 from extsearch.engine.labels import g_of, h_of
 from extsearch.engine.order import LAYER_BITS, Order, layer_of
+from extsearch.engine.ownership import Share, owner_of
 from extsearch.engine.table import MASK, SIZE, Table, copy_words, precedes
 from storage.jit import Pointer, folded_product, i64, inline, kernel, offset, pointer, u64
 
@@ -29,6 +30,7 @@ def settle(
     fresh: Table,
     work: Work,
     order: Order,
+    share: Share,
     bounds: Any,
     home: int,
     mail: Any,
@@ -37,7 +39,8 @@ def settle(
     """End a visit: append what was expanded to `closed`, and sort what is open into `mail`.
 
     Returns the number of groups. Each row of `groups` has a group's address, which is
-    `place << LAYER_BITS | layer`, and where the group ends in `mail`.
+    `place << LAYER_BITS | layer`, and where the group ends in `mail`. For another shard, the
+    place is `~index`.
     """
     words, size = len(shape), fresh.counts[SIZE]
     records, status, group_of = pointer(fresh.records), pointer(work.status), pointer(work.links)
@@ -53,7 +56,10 @@ def settle(
             )
             closed_size += 1
         elif status[number] <= FOREIGN:
-            place = locate(bounds, record, words) if status[number] == FOREIGN else home
+            place = home
+            if status[number] == FOREIGN:
+                owner = owner_of(share, record[0])
+                place = locate(bounds, record, words) if owner == share.shard else ~owner
             address = place << LAYER_BITS | layer_of(
                 order, g_of(record[words]), h_of(record[words])
             )

@@ -11,14 +11,15 @@ import numpy as np
 from extsearch.engine.closed_set import ClosedSet
 from extsearch.engine.limits import Limits, least_capacity
 from extsearch.engine.open_list import OpenList
+from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
 from extsearch.engine.table import Table
 from extsearch.engine.tracing import ancestors_among, trace_back
-from extsearch.engine.visit import Job, Outcome, Problem, Tally, Visitor, split_size
+from extsearch.engine.visit import Job, Mail, Outcome, Tally, Visitor, split_size
 from extsearch.kernels import States
 from extsearch.method import Resources
 from storage import codec
-from storage.piles import Pile, Piles, unpack
+from storage.piles import Piece, Pile, Piles, unpack
 from storage.store import Store
 
 _VISIT_OVERHEAD = 4000  # in records re-read
@@ -31,23 +32,23 @@ _compiled: set[tuple[int, bool]] = set()
 def open_shard(
     problem: Problem, resources: Resources, store: Store, prefix: bytes, saved: Any = None
 ) -> "Shard":
-    """Compile first, so that the memory which that takes is known."""
-    if (kind := (problem.words, problem.expand.interpreted)) not in _compiled:
-        _compile_kernels(problem)
-        _compiled.add(kind)
+    compile_kernels(problem)  # first, so that the memory which that takes is known
     limits = Limits.within(resources, problem.words, problem.branching)
     store.allow_pending(limits.pending_bytes)
     return Shard(problem, limits, store, prefix, saved)
 
 
-def _compile_kernels(problem: Problem) -> None:
+def compile_kernels(problem: Problem) -> None:
     """Call each kernel with nothing to do."""
+    if (kind := (problem.words, problem.expand.interpreted)) in _compiled:
+        return
     capacity, words = least_capacity(problem.branching), problem.words
     visitor, table = Visitor(problem, capacity, lambda records: []), Table.empty(capacity, words)
     visitor.visit(Job(0, Ranges.whole(words), table, [], [], 0, 0, 1), lambda: False)
     visitor.split_stored([np.eye(2, words + 1, dtype=np.uint64)])
     ancestors_among(problem, table.filled, [0] * (words + 1))
     codec.compile_kernels()
+    _compiled.add(kind)
 
 
 class Shard:
@@ -58,10 +59,10 @@ class Shard:
     ) -> None:
         self.problem, self.limits, self._store = problem, limits, store
         words = problem.words
-        self._piles = Piles(store, prefix, words + 1, limits.fast_records // 8)
+        self._piles = Piles(store, prefix, words + 1)
         if saved:
             self._piles.created = saved["piles"]
-            self.ranges = Ranges(np.array(saved["bounds"], np.uint64), np.array(saved["numbers"]))
+            self.ranges = Ranges.from_json(saved["ranges"])
             closed = [Pile(*row) for row in saved["closed"]]
         else:
             self.ranges, closed = Ranges.whole(words), [self._piles.new()]
@@ -69,19 +70,20 @@ class Shard:
         self.open = OpenList(self._piles, len(closed))
         for layer, number, *row in saved["open"] if saved else ():
             self.open.restore(layer, number, Pile(*row))
-        self._threads = 1 if problem.expand.interpreted else limits.threads
+        self._threads = 1 if problem.interpreted else limits.threads
         self._pool = ThreadPoolExecutor(self._threads, "search")
         self._visitors: list[Visitor | None] = [None] * self._threads
         self._turn = threading.Condition()
         self._busy: set[int] = set()
+        self.outbox: list[Mail] = []  # for other shards
         self._tally, self._best, self._halted, self._credit = Tally(), 0, False, 0
 
     def snapshot(self) -> dict[str, Any]:
         self._piles.flush()
         return {
             "piles": self._piles.created,
-            "bounds": self.ranges.bounds.tolist(),
-            "numbers": self.ranges.numbers.tolist(),
+            "share": self.problem.share,
+            "ranges": self.ranges.as_json(),
             "closed": [pile.row() for pile in self.closed.piles],
             "open": [[layer, number, *pile.row()] for layer, number, pile in self.open.buckets()],
         }
@@ -97,6 +99,12 @@ class Shard:
 
     def seed(self, record: list[int], layer: int) -> None:
         self.open.add(layer, 0, [np.array([record], np.uint64)])
+
+    def receive(self, pieces: list[Piece]) -> None:
+        """Take in open states that another shard has sent."""
+        visitor = self._visitor(0, self.limits.capacity(self.closed.count))
+        for number, layer, addressed in visitor.sort(self.ranges, pieces):
+            self.open.add(layer, number, addressed)
 
     def work(self, bound: int, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
         """Expand states in layers up to `bound` that can lead to a solution cheaper than `best`.
@@ -198,7 +206,10 @@ class Shard:
             if job:
                 self.closed.give_back(number, job.table)
             for address, layer, pieces in outcome.mail:
-                self.open.add(layer, address, pieces)
+                if address >= 0:
+                    self.open.add(layer, address, pieces)
+                else:
+                    self.outbox.append((address, layer, pieces))
             self._tally.add(outcome.tally)
             self._halted |= outcome.tally.goal is not None
             self._busy.remove(number)

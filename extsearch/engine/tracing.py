@@ -1,14 +1,15 @@
 """Rebuilding a path from closed records, with no help from the puzzle but its successors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from extsearch.engine.labels import costs_in, g_of, hint_between, hint_of, parent_words
+from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
 from extsearch.engine.table import copy_words, same_state
-from extsearch.engine.visit import Problem
 from extsearch.kernels import FAILED, States, call_expand
 from storage.jit import Pointer, inline, kernel, offset, pointer
 
@@ -30,6 +31,19 @@ def trace_back(
                 break
         else:
             break
+    return path[1:]
+
+
+def trace_across(
+    shards: Sequence[Callable[[list[int]], list[list[int]]]], record: list[int]
+) -> list[list[int]]:
+    """Ask each shard in turn for more ancestors, until none has any."""
+    path, idle = [record], 0
+    for trace in cycle(shards):
+        if idle == len(shards) or not costs_in(path[-1][-1])[0]:
+            break
+        ancestors = trace(path[-1])
+        path, idle = path + ancestors, 1 if ancestors else idle + 1
     return path[1:]
 
 

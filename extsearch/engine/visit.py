@@ -1,50 +1,27 @@
 """One thread's visit to one key range. It touches nothing that is shared."""
 
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from extsearch.domain import Heuristic, Puzzle
 from extsearch.engine import expansion
 from extsearch.engine.expansion import Task, Work, expand_range
 from extsearch.engine.labels import MAX_COST, costs_in
-from extsearch.engine.order import LAST_LAYER, LAYER_BITS, Order
+from extsearch.engine.order import LAST_LAYER, LAYER_BITS
+from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges, middle_bound
 from extsearch.engine.routing import partition, settle
-from extsearch.engine.table import SIZE, Table, shape_of, update_index
+from extsearch.engine.table import SIZE, Table, update_index
 from extsearch.errors import ResourceError
-from extsearch.kernels import FAILED, Kernel, States
-from extsearch.method import Method
+from extsearch.kernels import FAILED, States
 from storage.piles import Piece, count_of, stream, unpack
 
+Mail = tuple[int, int, list[Piece]]  # a range's number or `~index` of a shard; a layer; records
+
 _SAMPLE = 256
-_BATCHES_A_CALL = 64  # between looks at the clock
-
-
-@dataclass(frozen=True)
-class Problem:
-    """All that the engine knows of a puzzle and of the method."""
-
-    words: int
-    branching: int
-    expand: Kernel
-    evaluate: Kernel | None
-    order: Order
-
-    @classmethod
-    def of(cls, puzzle: Puzzle[Any], method: Method, heuristic: Heuristic | None) -> "Problem":
-        evaluate, order = heuristic.evaluate if heuristic else None, Order.of(method, heuristic)
-        return cls(puzzle.words, puzzle.branching, puzzle.expander(), evaluate, order)
-
-    @property
-    def interpreted(self) -> bool:
-        return self.expand.interpreted or bool(self.evaluate and self.evaluate.interpreted)
-
-    @property
-    def shape(self) -> object:
-        return shape_of(self.words, not self.expand.interpreted)
+_CALL_SECONDS = 0.01  # between looks at the clock
 
 
 @dataclass
@@ -79,7 +56,7 @@ class Job:
 @dataclass
 class Outcome:
     tally: Tally = field(default_factory=Tally)
-    mail: list[tuple[int, int, list[Piece]]] = field(default_factory=list)  # range, layer, records
+    mail: list[Mail] = field(default_factory=list)
     closed: list[Piece] = field(default_factory=list)  # new records, or after a split all of them
     upper: list[Piece] = field(default_factory=list)  # the closed records that split off
     split_at: States | None = None
@@ -90,15 +67,14 @@ def split_size(capacity: int) -> int:
     return capacity * 3 // 4
 
 
-def batch_limit(capacity: int, branching: int) -> int:
-    return max(min(128, capacity // (4 * branching)), 1)
-
-
 class Visitor:
     def __init__(self, problem: Problem, capacity: int, cut: Callable[[States], list[Piece]]):
         self.problem, self.capacity, self._cut = problem, capacity, cut
         self._shape, words, room = problem.shape, problem.words, 2 * capacity
-        self._batch = batch_limit(capacity, problem.branching)
+        self._batch = max(
+            min(1024 if problem.interpreted else 128, capacity // 4 // problem.branching), 1
+        )
+        self._pace = 1 if problem.interpreted else 4096  # expansions a call
         self._fresh = Table.empty(room, words)
         self._work = Work.empty(room, words, self._batch, problem.branching)
         self._mail = np.empty((room, words + 1), np.uint64)  # first the seeds, then what is sent
@@ -112,7 +88,7 @@ class Visitor:
         update_index(self._shape, table, known)
         place = job.ranges.place_of(job.number)
         outcome = Outcome(self._expand(job, place, self.capacity - known, stop))
-        outcome.mail = self._send(job, place)
+        outcome.mail = self._send(table, job.ranges, place)
         if table.counts[SIZE] > split_size(self.capacity):
             self.split(lambda: [table.filled], outcome)
             table.reset(sum(map(count_of, outcome.closed)))
@@ -128,16 +104,26 @@ class Visitor:
         batch, evaluate = min(job.batch, self._batch), problem.evaluate or problem.expand
         span = job.ranges.bounds[place : place + 2]
         task = Task(
-            problem.expand.handle, evaluate.handle, problem.branching, batch, job.bound, span
+            problem.expand.handle,
+            evaluate.handle,
+            problem.branching,
+            batch,
+            job.bound,
+            problem.share,
+            span,
         )
         burst, size, done = batch * problem.branching, 0, 0
         while True:
             update_index(self._shape, fresh, max(2 * size, 8 * len(seeds)) + burst)
-            until = min(done + batch * (1 if problem.interpreted else _BATCHES_A_CALL), room)
+            until, began = min(done + self._pace, room), time.monotonic()
             why = expand_range(
                 self._shape, job.table, fresh, work, problem.order, task, seeds, until
             )
             size, done = int(fresh.counts[SIZE]), int(work.tally[expansion.EXPANSIONS])
+            if time.monotonic() - began > 4 * _CALL_SECONDS:
+                self._pace = max(self._pace // 4, 1)
+            elif time.monotonic() - began < _CALL_SECONDS and done == until < room:
+                self._pace *= 2
             full = done == room or size + burst > len(fresh.records)
             if why != expansion.PAUSED or full or stop():
                 break
@@ -150,24 +136,38 @@ class Visitor:
         goal = work.goal.tolist() if why == expansion.FOUND_GOAL else None
         return Tally(expanded, generated, evaluated, h_sum, goal)
 
-    def _send(self, job: Job, place: int) -> list[tuple[int, int, list[Piece]]]:
-        tables, order = (job.table, self._fresh), self.problem.order
+    def _send(self, closed: Table, ranges: Ranges, place: int) -> list[Mail]:
+        tables, order = (closed, self._fresh), self.problem.order
         count = settle(
             self._shape,
             *tables,
             self._work,
             order,
-            job.ranges.bounds,
+            self.problem.share,
+            ranges.bounds,
             place,
             self._mail,
             self._groups,
         )
         mail, start = [], 0
         for address, end in self._groups[:count].tolist():
-            number = job.ranges.numbers.item(address >> LAYER_BITS)
+            place = address >> LAYER_BITS
+            number = ranges.numbers.item(place) if place >= 0 else place
             mail.append((number, address & LAST_LAYER, self._cut(self._mail[start:end])))
             start = end
         return mail
+
+    def sort(self, ranges: Ranges, pieces: list[Piece]) -> Iterator[Mail]:
+        """Address records from another shard to the ranges here."""
+        fresh, room = self._fresh, len(self._mail)
+        for records in stream(pieces, self.problem.words + 1):
+            for start in range(0, len(records), room // 2):
+                some = records[start : start + room // 2]
+                fresh.reset()
+                update_index(self._shape, fresh, len(some))
+                fresh.records[: len(some)], fresh.counts[SIZE] = some, len(some)
+                self._work.status[: len(some)] = expansion.FOREIGN
+                yield from self._send(fresh, ranges, 0)
 
     def split_stored(self, pieces: list[Piece]) -> Outcome:
         """Split a range that is too large to load, as after a resume with less memory."""

@@ -35,14 +35,14 @@ def rebuild(description: dict[str, Any], code: UserCode) -> Puzzle[Any]:
     if kind in _BUILT_IN:
         return _BUILT_IN[kind].from_spec(spec)
     if kind == "own heuristic":
-        from extsearch.puzzles.custom.own_heuristic import WithHeuristic
+        from extsearch.puzzles.custom.own_heuristic import with_heuristic
 
         if not code.heuristic:
             raise InputError(
                 "this store was searched with a heuristic of your own: pass it in Python, as "
                 "`heuristic=`"
             )
-        puzzle = WithHeuristic(rebuild(spec["puzzle"], code), code.heuristic)
+        (puzzle,) = with_heuristic([rebuild(spec["puzzle"], code)], code.heuristic)
         if describe(puzzle) != description:
             raise InputError("the heuristic's definition has changed since this store was written")
         return puzzle

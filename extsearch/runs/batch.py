@@ -1,5 +1,6 @@
 """A batch of positions, solved in order."""
 
+import threading
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -8,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from extsearch.domain import Puzzle
-from extsearch.errors import InputError
+from extsearch.errors import InputError, missing_extra
 from extsearch.events import Compiling, Iteration, Kept, Listener, Result
 from extsearch.runs import layout
 from extsearch.runs.journal import Journal
@@ -17,6 +18,7 @@ from extsearch.runs.signals import deferred_interrupts
 from storage.errors import Damaged, StoreError
 
 if TYPE_CHECKING:
+    from extsearch.cluster.spread import Spread
     from extsearch.runs.searches import Searches
 
 
@@ -62,8 +64,7 @@ class Batch:
         for number in count(1):
             result = layout.read_result(journal.store, number) if number <= journal.count else None
             if result and result.verdict != "aborted":
-                for f, expanded in result.iterations:
-                    self._settings.on_event(Iteration(number, f, expanded))
+                self._replay_iterations(result)
             elif not (position := journal.position(number)):
                 return
             elif isinstance(position, InputError):
@@ -72,35 +73,62 @@ class Batch:
             else:
                 result = self._solve(number, position)
             self._finished = number
+            journal.done_with(number)
             yield replace(result, store=journal.kept_at)
             if journal.is_due and (journal.store.is_due or journal.store.on_disk):
                 journal.commit(wait=False)
 
     def _solve(self, number: int, puzzle: Puzzle[Any]) -> Result:
         journal = self._journal
+        if not journal.temporary and not journal.store.on_disk:
+            journal.commit()  # a bad folder is refused before any work is done
+        is_many = self._settings.cluster and (journal.count > 1 or journal.position(2))
         with deferred_interrupts() as interrupted:
-            if not journal.temporary and not journal.store.on_disk:
-                journal.commit()  # a bad folder is refused before any work is done
-            from extsearch.runs.solver import Solver
-
-            solver = Solver(number, puzzle, journal, self._searches, self._settings, interrupted)
-            try:
-                result = solver.solve()
-            except BaseException:
-                if not solver.consistent:
-                    journal.abandon(number)
-                raise
-            journal.record(result)
+            if is_many and not layout.read_checkpoint(journal.store, number):
+                result = self._spread.result(number, interrupted)
+                self._replay_iterations(result)
+            else:
+                result = self._solve_here(number, puzzle, interrupted)
         if interrupted.is_set():
             raise KeyboardInterrupt
         return result
+
+    def _solve_here(self, number: int, puzzle: Puzzle[Any], interrupted: threading.Event) -> Result:
+        from extsearch.runs.solver import Solver
+
+        journal = self._journal
+        solver = Solver(number, puzzle, journal, self._searches, self._settings, interrupted)
+        try:
+            result = solver.solve()
+        except BaseException:
+            if not solver.consistent:
+                journal.abandon(number)
+            raise
+        journal.record(result)
+        return result
+
+    def _replay_iterations(self, result: Result) -> None:
+        for f, expanded in result.iterations:
+            self._settings.on_event(Iteration(result.position, f, expanded))
 
     @cached_property
     def _searches(self) -> "Searches":
         from extsearch.runs.searches import Searches
 
-        self._cleanup.enter_context(_telling_of_compilation(self._settings.on_event))
-        return Searches(self._journal.store, self._settings.resources())
+        journal, settings = self._journal, self._settings
+        self._cleanup.enter_context(_telling_of_compilation(settings.on_event))
+        first = layout.read_checkpoint(journal.store, 1)
+        if journal.count > 1 or not (settings.cluster or (first and first.shards)):
+            return Searches(journal, settings.resources())
+        with missing_extra("cluster", "Clusters"):
+            from extsearch.cluster.searches import ClusterSearches
+        return ClusterSearches(journal, settings, self._cleanup)
+
+    @cached_property
+    def _spread(self) -> "Spread":
+        with missing_extra("cluster", "Clusters"):
+            from extsearch.cluster.spread import Spread
+        return Spread(self._journal, self._settings, self._cleanup)
 
 
 @contextmanager

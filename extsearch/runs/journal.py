@@ -26,7 +26,7 @@ class Journal:
         self._feed = feed
         self._given: dict[int, Puzzle[Any]] = {}  # users' puzzles, which no store can rebuild
         self._garbage: list[bytes] = []
-        self._committed = time.monotonic()
+        self._began = self._committed = time.monotonic()
         self.code: catalogue.UserCode = catalogue.UserCode()
 
     @classmethod
@@ -60,7 +60,7 @@ class Journal:
             entry = layout.required(self.store, layout.problem_key(number))
             if "error" in entry:
                 return InputError(entry["error"])
-            return self._given.pop(number, None) or catalogue.rebuild(entry, self.code)
+            return self._given.get(number) or catalogue.rebuild(entry, self.code)
         try:
             position = self._feed.next(_IDLE_SECONDS)
         except queue.Empty:
@@ -71,14 +71,27 @@ class Journal:
             self._enter(position)
         return position
 
+    def has_arrived(self, number: int) -> bool:
+        """Whether `position` can give this one, the next at most, without waiting."""
+        if number > self.count and (position := next(self._feed.arrived(), None)):
+            self._enter(position)
+        return number <= self.count
+
     def _enter(self, position: Position) -> None:
         self.count += 1
-        is_error = isinstance(position, InputError)
-        entry = {"error": str(position)} if is_error else catalogue.describe(position)
+        if isinstance(position, InputError):
+            entry = {"error": str(position)}
+        else:
+            entry = catalogue.describe(position)
+            if not catalogue.is_built_in(position):
+                self._given[self.count] = position
         self.store.put_document(layout.problem_key(self.count), entry)
 
     def record(self, result: Result) -> None:
         self.store.put_document(layout.result_key(result.position), vars(result))
+
+    def done_with(self, number: int) -> None:
+        self._given.pop(number, None)
 
     def discard(self, prefix: bytes) -> None:
         """Drop piles that the next checkpoint will not refer to."""
@@ -93,14 +106,15 @@ class Journal:
 
     @property
     def is_due(self) -> bool:
-        return self.store.is_due or time.monotonic() - self._committed > CHECKPOINT_SECONDS
+        # A named store is there to be looked at, so its first checkpoints come sooner.
+        early = CHECKPOINT_SECONDS if self.temporary else max(self._committed - self._began, 1)
+        waited = time.monotonic() - self._committed
+        return self.store.is_due or waited > min(early, CHECKPOINT_SECONDS)
 
     def commit(self, *, wait: bool = True) -> None:
         """Write a checkpoint, with every position that has arrived."""
         for position in self._feed.arrived():
             self._enter(position)
-            if isinstance(position, Puzzle) and not catalogue.is_built_in(position):
-                self._given[self.count] = position
             if self.store.is_due:
                 self._write(wait=False)
         self._write(wait=wait)

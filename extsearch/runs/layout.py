@@ -54,15 +54,29 @@ class Checkpoint:
     """One position's search, but for its snapshot: small enough to read at once."""
 
     methods: list[Method]
+    words: int  # of a state; a user's plain puzzle can outgrow this and the next
+    branching: int
     stage: int = 0  # the method in use
     stage_began: int = 0  # expansions
     progress: Progress = field(default_factory=Progress)
     dead_end_rules: list[str] = field(default_factory=list)
+    shards: int = 0  # on a cluster
+    bytes_elsewhere: int = 0  # in shards on other machines
     written: float = 0.0  # Unix time
 
     @property
     def method(self) -> Method:
         return self.methods[self.stage]
+
+    def next_stage(self) -> None:
+        self.stage, self.stage_began = self.stage + 1, self.progress.expanded
+        self.progress.verdict, self.progress.open, self.progress.closed = None, 0, 0
+
+    def repeat_with(self, words: int, branching: int) -> None:
+        """Make the next stage this one again, with more room for a state and its successors."""
+        self.methods.insert(self.stage, self.method)
+        self.words, self.branching = words, branching
+        self.progress.path = self.progress.cost = self.progress.by_depth = None
 
     def as_json(self) -> dict[str, Any]:
         methods = [vars(method) for method in self.methods]

@@ -4,13 +4,15 @@ from typing import Any
 
 from extsearch.domain import Heuristic, Puzzle
 from extsearch.engine.best_first import BestFirst, Space
+from extsearch.engine.problem import Problem
 from extsearch.engine.search import Search
 from extsearch.engine.shard import open_shard
-from extsearch.engine.visit import Problem
+from extsearch.errors import InputError
 from extsearch.method import DEPTH_FIRST, Method, Resources
 from extsearch.runs import layout
+from extsearch.runs.journal import Journal
 from extsearch.runs.layout import Checkpoint
-from storage.store import Store, document
+from storage.store import document
 
 
 def heuristic_for(puzzle: Puzzle[Any], method: Method, resources: Resources) -> Heuristic | None:
@@ -24,14 +26,20 @@ def heuristic_for(puzzle: Puzzle[Any], method: Method, resources: Resources) -> 
 class Searches:
     """Searches in this process."""
 
-    def __init__(self, store: Store, resources: Resources) -> None:
-        self.store, self.resources = store, resources
+    def __init__(self, journal: Journal, resources: Resources) -> None:
+        self._journal, self.resources = journal, resources
+
+    def plan(self, puzzle: Puzzle[Any], asked: Method, resources: Resources) -> list[Method]:
+        if asked.heuristic not in ("auto", *puzzle.heuristics):
+            choices = ", ".join(puzzle.heuristics)
+            raise InputError(f"unknown heuristic {asked.heuristic!r}: choose from {choices}")
+        return [asked] if asked.count else puzzle.plan(asked, resources)
 
     def open(
         self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, heuristic: Heuristic | None
     ) -> Search:
         method, progress = checkpoint.method, checkpoint.progress
-        saved = document(self.store, layout.snapshot_key(number))
+        saved = document(self._journal.store, layout.snapshot_key(number))
         if heuristic and method.search in DEPTH_FIRST:
             from extsearch.engine.depth_first import DepthFirst
 
@@ -44,7 +52,7 @@ class Searches:
         self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, problem: Problem, saved: Any
     ) -> Space:
         prefix = layout.piles_prefix(number, checkpoint.stage)
-        return open_shard(problem, self.resources, self.store, prefix, saved)
+        return open_shard(problem, self.resources, self._journal.store, prefix, saved)
 
-    def close(self) -> None:
-        pass
+    def discard(self, number: int, stage: int) -> None:
+        self._journal.discard(layout.piles_prefix(number, stage))

@@ -9,9 +9,8 @@ from typing import Any
 
 from extsearch.domain import Heuristic, Puzzle
 from extsearch.engine.search import Search
-from extsearch.errors import InputError
+from extsearch.errors import Outgrown
 from extsearch.events import Building, Iteration, Result, Status
-from extsearch.method import Method, Resources
 from extsearch.runs import layout, solutions
 from extsearch.runs.journal import Journal
 from extsearch.runs.layout import Checkpoint
@@ -19,13 +18,6 @@ from extsearch.runs.searches import Searches, heuristic_for
 from extsearch.runs.settings import Settings
 
 _SLICE_SECONDS = 1.0
-
-
-def plan(puzzle: Puzzle[Any], asked: Method, resources: Resources) -> list[Method]:
-    if asked.heuristic not in ("auto", *puzzle.heuristics):
-        choices = ", ".join(puzzle.heuristics)
-        raise InputError(f"unknown heuristic {asked.heuristic!r}: choose from {choices}")
-    return [asked] if asked.count else puzzle.plan(asked, resources)
 
 
 class Solver:
@@ -53,23 +45,23 @@ class Solver:
 
     def solve(self) -> Result:
         """Raises KeyboardInterrupt, with a checkpoint pending, if the run is interrupted."""
-        journal, asked = self._journal, self._journal.method
-        if not asked.count and (refutation := self._puzzle.refutation()):
+        puzzle, journal, asked = self._puzzle, self._journal, self._journal.method
+        if not asked.count and (refutation := puzzle.refutation()):
             return Result(self._number, "unsolvable", note=refutation)
-        self._checkpoint = checkpoint = layout.read_checkpoint(
-            journal.store, self._number
-        ) or Checkpoint(plan(self._puzzle, asked, self._resources))
+        self._checkpoint = checkpoint = layout.read_checkpoint(journal.store, self._number) or (
+            Checkpoint(
+                self._searches.plan(puzzle, asked, self._resources), puzzle.words, puzzle.branching
+            )
+        )
         self._announce()
         while self._run_stage():
-            journal.discard(layout.piles_prefix(self._number, checkpoint.stage))
-            checkpoint.stage += 1
-            checkpoint.stage_began, checkpoint.progress.verdict = checkpoint.progress.expanded, None
-            checkpoint.progress.open = checkpoint.progress.closed = 0
+            self._searches.discard(self._number, checkpoint.stage)
+            checkpoint.next_stage()
             self._save(None)
         if self._interrupted.is_set() and not checkpoint.progress.verdict:
             raise KeyboardInterrupt
         if journal.temporary:
-            journal.discard(layout.piles_prefix(self._number, checkpoint.stage))
+            self._searches.discard(self._number, checkpoint.stage)
             journal.store.put_document(layout.checkpoint_key(self._number), None)
             journal.store.put_document(layout.snapshot_key(self._number), None)
         return solutions.conclude(self._number, self._puzzle, checkpoint, self._heuristic)
@@ -77,6 +69,7 @@ class Solver:
     def _run_stage(self) -> bool:
         """Search by the current method. Returns whether to go on with the next."""
         checkpoint, progress = self._checkpoint, self._checkpoint.progress
+        self._puzzle.words, self._puzzle.branching = checkpoint.words, checkpoint.branching
         self._heuristic = heuristic_for(self._puzzle, checkpoint.method, self._resources)
         checkpoint.dead_end_rules = list(self._heuristic.dead_end_rules if self._heuristic else ())
         if progress.verdict and not self._hands_over():
@@ -84,7 +77,11 @@ class Solver:
         self.consistent = False
         search = self._searches.open(self._number, self._puzzle, checkpoint, self._heuristic)
         with closing(search):
-            self._drive(search)
+            try:
+                self._drive(search)
+            except Outgrown as larger:
+                checkpoint.repeat_with(*larger.args)
+                return True
             hands_over = self._hands_over()
             resumable = self._interrupted.is_set() or not self._journal.temporary
             if resumable and not hands_over:

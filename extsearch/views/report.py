@@ -31,6 +31,8 @@ def result_lines(result: Result) -> list[str]:
 def remarks(result: Result) -> list[str]:
     """What the fixed lines of standard output leave unsaid."""
     said = [result.note] if result.note else []
+    if result.verdict == "solved" and result.cost != result.length:
+        said.append(f"these {result.length} moves cost {result.cost}")
     if result.verdict == "solved" and not result.optimal:
         said.append(f"this solution of length {result.cost} is not proven shortest")
     if result.verdict == "aborted" and result.moves is not None:
@@ -40,13 +42,13 @@ def remarks(result: Result) -> list[str]:
     return said
 
 
-def resume_hint(store: str) -> str:
-    folder = shlex.quote(f"./{store}" if store.startswith("-") else store)
-    return f"To go on: extsearch resume {folder}"
+def resume_hint(store: str, options: list[str]) -> str:
+    folder = f"./{store}" if store.startswith("-") else store
+    return f"To go on: {shlex.join(['extsearch', 'resume', folder, *options])}"
 
 
 class Report:
-    def __init__(self, as_json: bool, resume_options: str = "") -> None:
+    def __init__(self, as_json: bool, resume_options: list[str]) -> None:
         self._as_json, self._resume_options = as_json, resume_options
         self._position: int | None = None  # the last one printed
         self._resumable: str | None = None
@@ -83,7 +85,7 @@ class Report:
     def close(self) -> None:
         self._hide_progress()
         if self._resumable:
-            self._say(resume_hint(self._resumable) + self._resume_options)
+            self._say(resume_hint(self._resumable, self._resume_options))
 
     def _print(self, position: int, lines: list[str]) -> None:
         gap = [""] if self._position not in (None, position) else []

@@ -1,0 +1,1 @@
+"""Reading stores: looking into them, verifying them and listing them."""

@@ -1,0 +1,161 @@
+"""The open and closed states of one position's checkpoint."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Literal
+
+import numpy as np
+
+from extsearch.domain import Puzzle
+from extsearch.engine.labels import costs_in
+from extsearch.engine.order import H_BITS, Order
+from extsearch.engine.ownership import Share
+from extsearch.engine.problem import Problem
+from extsearch.engine.ranges import Ranges
+from extsearch.engine.tracing import trace_across, trace_back
+from extsearch.errors import InputError
+from extsearch.kernels import States
+from extsearch.runs.layout import Checkpoint
+from extsearch.runs.solutions import name_moves
+from storage.piles import Pile, PileReader, unpack
+from storage.store import Source
+
+Which = Literal["open", "closed"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    status: Literal["open", "closed", "unseen"]
+    state: Any
+    g: int | None = None  # a plain count keeps neither g nor h
+    h: int | None = None
+    moves: list[str] | None = None  # from the start; only `lookup` finds them
+
+
+class StoredShard:
+    def __init__(self, source: Source, prefix: bytes, saved: dict[str, Any], words: int) -> None:
+        self.reader = PileReader(source, prefix, words + 1)
+        self.ranges, self.share = Ranges.from_json(saved["ranges"]), Share(*saved["share"])
+        self.closed = [Pile(*row) for row in saved["closed"]]  # by range number
+        self.open = [(layer, Pile(*row)) for layer, _, *row in saved["open"]]
+
+    def load(self, number: int) -> States:
+        pile = self.closed[number]
+        return unpack(
+            self.reader.pieces(pile), np.empty((pile.count, self.reader.width), np.uint64)
+        )
+
+
+class StoredStates:
+    """The open list may hold a state twice, or one that is closed. So may these answers."""
+
+    def __init__(
+        self,
+        puzzle: Callable[[], Puzzle[Any]],
+        checkpoint: Checkpoint | None,
+        shards: list[StoredShard],
+    ) -> None:
+        self._puzzle, self._checkpoint, self.shards = puzzle, checkpoint, shards
+        method = checkpoint.method if checkpoint else None
+        self._has_g = not method or not method.count or method.by_depth
+        self._order = Order.of(method) if method else Order()
+
+    @cached_property
+    def puzzle(self) -> Puzzle[Any]:
+        puzzle = self._puzzle()
+        if self._checkpoint:
+            puzzle.words, puzzle.branching = self._checkpoint.words, self._checkpoint.branching
+        return puzzle
+
+    def f_of(self, g: int, h: int) -> int:
+        return self._order.layer(g, h) >> H_BITS
+
+    def _records(self, which: Which) -> Iterator[States]:
+        for shard in self.shards:
+            for pile in shard.closed if which == "closed" else [pile for _, pile in shard.open]:
+                yield from shard.reader.records(pile)
+
+    def _entry(self, status: Which, record: list[int], moves: list[str] | None = None) -> Entry:
+        g, h = costs_in(record[-1]) if self._has_g else (None, None)
+        return Entry(status, self.puzzle.unpack(record[:-1]), g, h, moves)
+
+    def buckets(self, which: Which = "open") -> dict[tuple[int, int, int], int]:
+        """How many states have each (f, g, h), in that order."""
+        counts: Counter[tuple[int, int, int]] = Counter()
+        for records in self._records(which):
+            g, h = costs_in(records[:, -1])
+            pairs, sizes = np.unique(g << 32 | h, return_counts=True)
+            for pair, size in zip(pairs.tolist(), sizes.tolist(), strict=True):
+                costs = divmod(pair, 1 << 32)
+                counts[self.f_of(*costs), *costs] += size
+        return dict(sorted(counts.items()))
+
+    def entries(self, which: Which = "open") -> Iterator[Entry]:
+        for records in self._records(which):
+            yield from map(partial(self._entry, which), records.tolist())
+
+    def best(self, count: int) -> list[Entry]:
+        """The open states of least f, and among those of least h."""
+        best: list[tuple[int, list[int]]] = []
+        piles = [(layer, pile, shard) for shard in self.shards for layer, pile in shard.open]
+        for least, pile, shard in sorted(piles, key=lambda item: item[0]):
+            if len(best) == count and (not best or least >= best[-1][0]):
+                break
+            for records in shard.reader.records(pile):
+                g, h = costs_in(records[:, -1])
+                rows = records[
+                    np.lexsort((h, g + np.floor(self._order.weight * h)))[:count]
+                ].tolist()
+                ranked = [(self._order.layer(*costs_in(row[-1])), row) for row in rows]
+                best = heapq.nsmallest(count, best + ranked)
+        return [self._entry("open", record) for _, record in best]
+
+    def sample(self, count: int, seed: int | None = None) -> list[Entry]:
+        """Open states, drawn uniformly and without replacement."""
+        piles = [(pile, shard) for shard in self.shards for _, pile in shard.open]
+        total = sum(pile.count for pile, _ in piles)
+        picks = np.sort(np.random.default_rng(seed).choice(total, min(count, total), replace=False))
+        drawn = []
+        for pile, shard in piles:
+            here, picks = picks[picks < pile.count], picks[picks >= pile.count] - pile.count
+            for records in shard.reader.records(pile) if len(here) else ():
+                drawn += records[here[here < len(records)]].tolist()
+                here = here[here >= len(records)] - len(records)
+        return [self._entry("open", record) for record in drawn]
+
+    def lookup(self, board: Any) -> Entry:
+        """Where a state stands, given as text or as itself, and the moves that lead to it."""
+        if not self.shards:
+            raise InputError("this position has no stored states, so no board can be looked up")
+        state = self.puzzle.read(board) if isinstance(board, str) else board
+        words = list(self.puzzle.pack(state))
+        shard = self._owner(words)
+        closed = shard.closed[shard.ranges.numbers[shard.ranges.locate(words)]]
+        places: dict[Which, list[Pile]] = {"closed": [closed], "open": [p for _, p in shard.open]}
+        key = np.array(words, np.uint64)
+        for status, piles in places.items():
+            found = []
+            for records in (records for pile in piles for records in shard.reader.records(pile)):
+                alike = records[records[:, 0] == key[0]]
+                found += alike[(alike[:, :-1] == key).all(axis=1)].tolist()
+            if found:
+                record = min(found, key=lambda record: costs_in(record[-1]))
+                return self._entry(status, record, self._moves_to(record))
+        return Entry("unseen", state)
+
+    def _owner(self, words: list[int]) -> StoredShard:
+        return self.shards[self.shards[0].share.owner(words[0])]
+
+    def _moves_to(self, record: list[int]) -> list[str] | None:
+        if not self._has_g:
+            return None
+        puzzle = self.puzzle
+        problem = Problem(puzzle.words, puzzle.branching, puzzle.expander(), None, self._order)
+        tracers = [partial(trace_back, problem, shard.ranges, shard.load) for shard in self.shards]
+        path = [record, *trace_across(tracers, record)]
+        if costs_in(path[-1][-1])[0]:
+            return None  # a count by depth does not record what moves cost
+        return [name for name, _ in name_moves(puzzle, [step[:-1] for step in reversed(path)])]

@@ -1,0 +1,111 @@
+"""Stores as text."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+from humanfriendly import format_size, format_timespan
+
+from extsearch.stored.run import Summary
+from extsearch.stored.shelf import Listing
+
+if TYPE_CHECKING:
+    from extsearch.stored.states import Entry, StoredStates
+    from extsearch.stored.verification import Verification
+
+
+def _problem_lines(problem: dict[str, Any]) -> list[str]:
+    if "error" in problem:
+        return [problem["error"]]
+    spec = dict(problem["spec"])
+    if "puzzle" in spec:
+        return _problem_lines(spec["puzzle"])
+    board = spec.pop("board").splitlines()
+    spec.pop("definition", None)
+    return [", ".join([problem["kind"], *(f"{k} {v}" for k, v in spec.items() if v)]), *board]
+
+
+def _method(method: dict[str, Any]) -> str:
+    if method["count"]:
+        return "count by depth" if method["by_depth"] else "count"
+    weight = f", weight {method['weight']:g}" * (method["weight"] != 1)
+    depth = f", depth {method['depth']}" * (method["depth"] is not None)
+    return f"{method['search']}, heuristic {method['heuristic']}{weight}{depth}"
+
+
+def _aligned(rows: list[tuple[str, Any]]) -> str:
+    width = max(len(name) for name, _ in rows) + 2
+    return "\n".join(f"{name:{width}}{value}" for name, value in rows if value is not None)
+
+
+def summary_text(summary: Summary) -> str:
+    title, *board = _problem_lines(summary.problem)
+    each = f", {summary.bytes_a_state:.1f} bytes a state" if summary.bytes_a_state else ""
+    rate = f", {summary.rate:,.0f} a second" if summary.rate else ""
+    age = summary.checkpoint_age
+    return _aligned(
+        [
+            (f"Position {summary.position}", title),
+            *(("", row) for row in board),
+            ("Method", _method(summary.method)),
+            ("Status", summary.status),
+            ("Current f", summary.f),
+            ("Lower bound", summary.lower_bound),
+            ("Best solution", summary.length),
+            ("Expanded", f"{summary.expanded:,} in {summary.seconds:.1f} seconds{rate}"),
+            ("Open", f"{summary.open:,}" + " (may include duplicates)" * bool(summary.open)),
+            ("Closed", f"{summary.closed:,}"),
+            ("Shards", summary.shards or None),
+            ("Store", format_size(summary.bytes) + each),
+            (
+                "Checkpoint",
+                None if age is None else f"{format_timespan(round(age), max_units=2)} ago",
+            ),
+        ]
+    )
+
+
+def frontier_text(buckets: dict[tuple[int, int, int], int]) -> str:
+    rows = [f"{f:>6} {g:>6} {h:>6} {count:>14,}" for (f, g, h), count in buckets.items()]
+    return "\n".join([f"{'f':>6} {'g':>6} {'h':>6} {'open states':>14}", *rows])
+
+
+def entry_fields(states: "StoredStates", entry: "Entry") -> dict[str, Any]:
+    f = None if entry.g is None or entry.h is None else states.f_of(entry.g, entry.h)
+    board = " / ".join(states.puzzle.write(entry.state).splitlines())
+    return {"status": entry.status, "f": f, "g": entry.g, "h": entry.h, "board": board}
+
+
+def entry_heading(states: "StoredStates", entry: "Entry") -> str:
+    fields = entry_fields(states, entry)
+    return " ".join([entry.status, *(f"{k}={fields[k]}" for k in "fgh" if fields[k] is not None)])
+
+
+def lookup_text(states: "StoredStates", entry: "Entry") -> str:
+    if entry.status == "unseen":
+        return "unseen"
+    moves = "are not recorded by a count" if entry.moves is None else " ".join(entry.moves)
+    return f"{entry_heading(states, entry)}\nMoves {moves}".rstrip()
+
+
+def verification_text(verification: "Verification") -> str:
+    outcome = "REJECTED" if not verification.accepted else "Verified"
+    if verification.accepted and verification.claim.startswith("none"):
+        outcome = "Intact"
+    return _aligned(
+        [
+            (f"Position {verification.position}", outcome),
+            ("Claim", verification.claim),
+            *(("Checked", text) for text in verification.checked),
+            *(("Taken on trust", text) for text in verification.trusted),
+            *(("Not shown", text) for text in verification.not_shown),
+            ("Reason", verification.reason),
+        ]
+    )
+
+
+def listing_text(listing: Listing) -> str:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(listing.modified))
+    content = f"{listing.positions} x {listing.puzzle}" if listing.puzzle else ""
+    return (
+        f"{listing.status:12}{format_size(listing.bytes):>10}  {when}  {content:16}{listing.store}"
+    )
