@@ -22,10 +22,10 @@ class Entry:
 
     @property
     def heuristic_share(self) -> float | None:
-        """Of the search's time, if every generated node is evaluated; A* skips some duplicates."""
+        """Of the search's time."""
         if self.heuristic_ns is None or not self.result.seconds:
             return None
-        return min(self.heuristic_ns * 1e-9 * self.result.generated / self.result.seconds, 1.0)
+        return min(self.heuristic_ns * 1e-9 * self.result.evaluated / self.result.seconds, 1.0)
 
 
 def classic_searches(depth: int) -> dict[str, dict[str, Any]]:

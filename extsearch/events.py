@@ -15,6 +15,7 @@ class Result:
     lower_bound: int | None = None  # proven: no solution costs less
     expanded: int = 0
     generated: int = 0
+    evaluated: int = 0  # by the heuristic, dead ends left out
     mean_h: float = 0.0
     seconds: float = 0.0
     iterations: list[tuple[int, int]] = field(default_factory=list)  # (f, expanded before it)

@@ -78,7 +78,7 @@ def call_evaluate(handle: Any, states: Pointer, count: int, estimates: Pointer) 
 
 def expand_all(expand: Kernel, states: States, branching: int) -> tuple[States, Integers, Integers]:
     """The children of `states`, the row of each one's parent, and each move's cost."""
-    states = np.require(states, np.uint64, "CW")
+    states = np.require(states, np.uint64, ["C", "W"])
     room = len(states) * branching + 1
     children = np.empty((room, states.shape[1]), np.uint64)
     parents, costs = np.empty((2, room), np.int64)
@@ -88,7 +88,7 @@ def expand_all(expand: Kernel, states: States, branching: int) -> tuple[States, 
 
 def evaluate_all(evaluate: Kernel, states: States) -> Integers:
     estimates = np.empty(len(states), np.int64)
-    evaluate.check(_evaluate(evaluate.handle, np.require(states, np.uint64, "CW"), estimates))
+    evaluate.check(_evaluate(evaluate.handle, np.require(states, np.uint64, ["C", "W"]), estimates))
     return estimates
 
 

@@ -58,7 +58,7 @@ class Snapshot:
     def get(self, key: bytes) -> bytes | None:
         chunks: list[bytes] = []
         while chunk := self._transaction.get(key + len(chunks).to_bytes(_CHUNK_NUMBER)):
-            chunks.append(chunk)
+            chunks.append(bytes(chunk))
         if not chunks:
             return None
         checksum, chunks[0] = chunks[0][:_CHECKSUM], chunks[0][_CHECKSUM:]
@@ -73,7 +73,8 @@ class Snapshot:
     def keys(self, prefix: bytes, start: bytes = b"") -> Iterator[bytes]:
         cursor = self._transaction.cursor()
         if cursor.set_range(start or prefix):
-            for key in takewhile(lambda key: key.startswith(prefix), cursor.iternext(values=False)):
+            keys = map(bytes, cursor.iternext(values=False))
+            for key in takewhile(lambda key: key.startswith(prefix), keys):
                 if not any(key[-_CHUNK_NUMBER:]):
                     yield key[:-_CHUNK_NUMBER]
 

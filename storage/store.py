@@ -5,11 +5,12 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 from filelock import BaseFileLock
+from sortedcontainers import SortedDict
 
 from storage import folder as folders
 from storage.environment import FAULT_AROUND, Environment, structural_faults
@@ -86,7 +87,7 @@ class Store:
         self.folder, self.limits = folder, limits
         self._claim: BaseFileLock | None = None
         self._environment: Environment | None = None
-        self._pending: dict[bytes, bytes | None] = {}
+        self._pending = SortedDict()  # of values, and None for a deletion
         self._pending_bytes = 0
         self._compress: dict[bytes, Compress] = {}
         self._committing: dict[bytes, bytes | None] = {}
@@ -161,7 +162,8 @@ class Store:
         """Make every change so far durable at once. Without `wait`, work goes on meanwhile."""
         self.finish_writing()
         assert self._environment, "`create` comes before the first commit"
-        self._committing, self._pending, self._pending_bytes = self._pending, {}, 0
+        self._committing, self._pending_bytes = dict(self._pending.items()), 0
+        self._pending.clear()
         self._write = self._writer.submit(self._commit_to, self._environment, self._compress)
         self._compress = {}
         if wait:
@@ -179,7 +181,9 @@ class Store:
 
     def forget(self, prefix: bytes) -> None:
         """Drop the uncommitted changes under a prefix."""
-        for key in [key for key in self._pending if key.startswith(prefix)]:
+        for key in list(
+            takewhile(lambda key: key.startswith(prefix), self._pending.irange(prefix))
+        ):
             self._forget(key)
 
     def purge(self, prefix: bytes) -> None:

@@ -89,9 +89,7 @@ def connect(address: str) -> Iterator[Cluster]:
         is_local = address.startswith("local") and not address.startswith("localhost")
         target = _start_local(address, stack) if is_local else address
         try:
-            client = stack.enter_context(
-                distributed.Client(target, timeout=10, set_as_default=False)
-            )
+            client = stack.enter_context(distributed.Client(target, timeout=10))
         except (OSError, ValueError, TypeError) as error:
             raise ResourceError(f"cannot join the cluster at {address}: {error}") from error
         if is_local:

@@ -84,9 +84,7 @@ class ClusterSearches(Searches):
         share = Share(0, len(workers), saved["key_bits"] if saved else puzzle.key_bits)
         settings = for_workers(self._settings, cluster)
         jobs = [
-            Assignment(
-                run, root, puzzle, checkpoint.method, share._replace(shard=i), settings, saved
-            )
+            Assignment(run, root, puzzle, checkpoint, share._replace(shard=i), settings, saved)
             for i in range(len(workers))
         ]
         self._shards = root, run, len(workers)

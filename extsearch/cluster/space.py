@@ -39,7 +39,8 @@ class ClusterSpace:
         )
         self._run, self._share, saved = jobs[0].run, jobs[0].share, jobs[0].saved
         self._inside = jobs[0].inside is not None
-        self._epoch, self._traffic = (saved["epoch"], saved["traffic"]) if saved else (0, 0)
+        self._epoch: int = saved["epoch"] if saved else 0
+        self._traffic: int = saved["traffic"] if saved else 0  # bytes between workers
         self._reports: list[Report] = []
         self._gather(
             [cluster.submit(at, worker.start, job) for at, job in zip(workers, jobs, strict=True)]

@@ -14,7 +14,7 @@ from extsearch.engine.ownership import Share
 from extsearch.engine.problem import Problem
 from extsearch.engine.shard import open_shard
 from extsearch.engine.visit import Tally
-from extsearch.method import Method
+from extsearch.runs.layout import Checkpoint
 from extsearch.runs.searches import heuristic_for
 from extsearch.runs.settings import Settings
 from storage import codec
@@ -32,7 +32,7 @@ class Assignment:
     run: str
     inside: str | None
     puzzle: Puzzle[Any]
-    method: Method
+    checkpoint: Checkpoint
     share: Share
     settings: Settings
     saved: dict[str, Any] | None
@@ -53,8 +53,8 @@ class Server:
     def __init__(self, job: Assignment) -> None:
         resources = job.settings.resources()
         resources = replace(resources, memory=resources.memory - _FOR_MAIL)
-        heuristic = heuristic_for(job.puzzle, job.method, resources)
-        problem = replace(Problem.of(job.puzzle, job.method, heuristic), share=job.share)
+        heuristic = heuristic_for(job.puzzle, job.checkpoint, resources)
+        problem = replace(Problem.of(job.puzzle, job.checkpoint.method, heuristic), share=job.share)
         folder = shard_folder(job.inside, job.run, job.share.shard)
         limits = StoreLimits(disk=job.settings.disk_bytes)
         self.store = ShardStore.resume(folder, limits) if job.saved else ShardStore(folder, limits)
@@ -80,7 +80,7 @@ class Server:
         shard.receive([block for parcel in parcels for block in parcel])
         tally = shard.work(*work, lambda: False) if work else Tally()
         mail, shard.outbox = shard.outbox, []
-        addressed = defaultdict(list)
+        addressed: dict[int, list[Piece]] = defaultdict(list)
         for address, _, pieces in mail:
             addressed[~address] += pieces
         parcels_out = {recipient: _parcel(pieces) for recipient, pieces in addressed.items()}

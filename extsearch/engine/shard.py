@@ -11,6 +11,7 @@ import numpy as np
 from extsearch.engine.closed_set import ClosedSet
 from extsearch.engine.limits import Limits, least_capacity
 from extsearch.engine.open_list import OpenList
+from extsearch.engine.order import LAST_LAYER
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
 from extsearch.engine.table import Table
@@ -23,7 +24,7 @@ from storage.piles import Piece, Pile, Piles, unpack
 from storage.store import Store
 
 _VISIT_OVERHEAD = 4000  # in records re-read
-_DIVE_SHARE = 8  # a band begins with its best ranges, up to this fraction of the closed set
+_DIVE_SHARE = 4  # a band begins with its best ranges, up to this fraction of the closed set
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
 
 _compiled: set[tuple[int, bool]] = set()
@@ -74,6 +75,7 @@ class Shard:
         self._pool = ThreadPoolExecutor(self._threads, "search")
         self._visitors: list[Visitor | None] = [None] * self._threads
         self._turn = threading.Condition()
+        self._deepest = 0  # the best layer visited in this band
         self._busy: set[int] = set()
         self.outbox: list[Mail] = []  # for other shards
         self._tally, self._best, self._halted, self._credit = Tally(), 0, False, 0
@@ -113,7 +115,7 @@ class Shard:
         when the time is up.
         """
         if bound > self.open.bound and self.problem.order.informed:
-            self._credit = self.closed.count // _DIVE_SHARE
+            self._credit, self._deepest = self.closed.count // _DIVE_SHARE, LAST_LAYER
         self.open.advance(bound)
         self._tally, self._best, self._halted = Tally(), best, False
         deadline = time.monotonic() + seconds
@@ -159,19 +161,21 @@ class Shard:
     def _choose(self) -> int | None:
         """The idle range with the most work for the cost of loading it.
 
-        While there is credit, the one with the best state instead: that is where a goal is near.
+        A goal is nearest in the range with the best state. That comes first while there is credit,
+        and whenever its state is the best yet.
         """
-        if self._credit > 0:
-            for layer, number, _ in self.open.buckets():
-                if layer <= self.open.bound and number not in self._busy:
-                    self._credit -= self.closed.piles[number].count + _VISIT_OVERHEAD
-                    return number
+        idle = (bucket for bucket in self.open.buckets() if bucket[1] not in self._busy)
+        layer, number, _ = next(idle, (LAST_LAYER + 1, 0, None))
+        if layer > self.open.bound:
+            return None
+        if self._credit > 0 or layer < self._deepest:
+            self._credit -= self.closed.piles[number].count + _VISIT_OVERHEAD
+            self._deepest = min(self._deepest, layer)
+            return number
         worth = self.open.due / (self.closed.unloaded + _VISIT_OVERHEAD)
         for number in self._busy:
             worth[number] = 0
         best = int(worth.argmax())
-        if not worth[best]:
-            return None
         if self.problem.order.greedy:
             self._credit += self.closed.piles[best].count + _VISIT_OVERHEAD
         return best

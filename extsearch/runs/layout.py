@@ -56,6 +56,7 @@ class Checkpoint:
     methods: list[Method]
     words: int  # of a state; a user's plain puzzle can outgrow this and the next
     branching: int
+    memory: int  # of the first run, which sized the heuristic's tables
     stage: int = 0  # the method in use
     stage_began: int = 0  # expansions
     progress: Progress = field(default_factory=Progress)

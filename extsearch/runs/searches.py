@@ -1,5 +1,6 @@
 """Building the search that a method names."""
 
+from dataclasses import replace
 from typing import Any
 
 from extsearch.domain import Heuristic, Puzzle
@@ -15,9 +16,14 @@ from extsearch.runs.layout import Checkpoint
 from storage.store import document
 
 
-def heuristic_for(puzzle: Puzzle[Any], method: Method, resources: Resources) -> Heuristic | None:
+def heuristic_for(
+    puzzle: Puzzle[Any], checkpoint: Checkpoint, resources: Resources
+) -> Heuristic | None:
+    method = checkpoint.method
     if method.count:
         return None
+    if method.search not in DEPTH_FIRST:  # stored states make a proof under one heuristic only
+        resources = replace(resources, memory=checkpoint.memory)
     if method.heuristic == "auto":
         return puzzle.guide(resources)
     return puzzle.heuristic(method.heuristic, resources)

@@ -67,6 +67,7 @@ def conclude(
         lower_bound=bound,
         expanded=progress.expanded,
         generated=progress.generated,
+        evaluated=progress.evaluated,
         mean_h=progress.h_sum / max(progress.evaluated, 1),
         seconds=progress.seconds,
         iterations=progress.iterations,

@@ -50,7 +50,10 @@ class Solver:
             return Result(self._number, "unsolvable", note=refutation)
         self._checkpoint = checkpoint = layout.read_checkpoint(journal.store, self._number) or (
             Checkpoint(
-                self._searches.plan(puzzle, asked, self._resources), puzzle.words, puzzle.branching
+                self._searches.plan(puzzle, asked, self._resources),
+                puzzle.words,
+                puzzle.branching,
+                self._resources.memory,
             )
         )
         self._announce()
@@ -70,7 +73,7 @@ class Solver:
         """Search by the current method. Returns whether to go on with the next."""
         checkpoint, progress = self._checkpoint, self._checkpoint.progress
         self._puzzle.words, self._puzzle.branching = checkpoint.words, checkpoint.branching
-        self._heuristic = heuristic_for(self._puzzle, checkpoint.method, self._resources)
+        self._heuristic = heuristic_for(self._puzzle, checkpoint, self._resources)
         checkpoint.dead_end_rules = list(self._heuristic.dead_end_rules if self._heuristic else ())
         if progress.verdict and not self._hands_over():
             return False

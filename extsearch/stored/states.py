@@ -89,8 +89,8 @@ class StoredStates:
             g, h = costs_in(records[:, -1])
             pairs, sizes = np.unique(g << 32 | h, return_counts=True)
             for pair, size in zip(pairs.tolist(), sizes.tolist(), strict=True):
-                costs = divmod(pair, 1 << 32)
-                counts[self.f_of(*costs), *costs] += size
+                g, h = divmod(pair, 1 << 32)
+                counts[self.f_of(g, h), g, h] += size
         return dict(sorted(counts.items()))
 
     def entries(self, which: Which = "open") -> Iterator[Entry]:

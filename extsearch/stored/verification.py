@@ -144,7 +144,7 @@ class _Verifier:
             if not states.shards:
                 raise Refuted("the store holds no states for this position")
             puzzle = states.puzzle
-            heuristic = checkpoint and heuristic_for(puzzle, checkpoint.method, self._resources)
+            heuristic = checkpoint and heuristic_for(puzzle, checkpoint, self._resources)
             if checkpoint and not heuristic:
                 raise Refuted("the stored search was a count")
             self._report.trusted.append(_RULES)

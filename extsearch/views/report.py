@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from extsearch.events import Building, Compiling, Event, Iteration, Kept, Result, Status
@@ -42,13 +43,13 @@ def remarks(result: Result) -> list[str]:
     return said
 
 
-def resume_hint(store: str, options: list[str]) -> str:
+def resume_hint(store: str, options: Sequence[str]) -> str:
     folder = f"./{store}" if store.startswith("-") else store
     return f"To go on: {shlex.join(['extsearch', 'resume', folder, *options])}"
 
 
 class Report:
-    def __init__(self, as_json: bool, resume_options: list[str]) -> None:
+    def __init__(self, as_json: bool, resume_options: Sequence[str] = ()) -> None:
         self._as_json, self._resume_options = as_json, resume_options
         self._position: int | None = None  # the last one printed
         self._resumable: str | None = None

@@ -17,7 +17,7 @@ from extsearch.kernels import DEAD_END, FAILED, GOAL, Kernel, States
 INFINITE_H = "the heuristic is infinite"
 _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    Path(extsearch.__file__).parent,
+    str(Path(extsearch.__file__).parent),
 )
 _ADDRESS, _INTEGER = ctypes.c_void_p, ctypes.c_int64
 _EXPAND = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS, _ADDRESS, _ADDRESS)
@@ -80,8 +80,7 @@ def expander(successors: Callable[[States], Any], words: int, branching: int) ->
     """`successors` returns children, their parents' row numbers and, optionally, costs."""
 
     def expand(states: States, *outputs: int) -> int:
-        children, parents, costs, *_ = *successors(states), 1
-        children, parents = np.asarray(children), np.asarray(parents)
+        children, parents, costs = map(np.asarray, [*successors(states), 1][:3])
         if not parents.size and not children.size:
             return 0
         if children.dtype.kind not in "iu" or children.size != parents.size * words:

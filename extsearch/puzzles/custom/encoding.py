@@ -42,7 +42,7 @@ class Encoding:
     def __init__(self, start: Any, namespace: Iterable[Any]) -> None:
         """States may hold the classes that occur in `start` or in `namespace`."""
         classes = [*filter(_is_record, namespace), *_records_in(start)]
-        self._classes = {kind.__qualname__: kind for kind in classes}
+        self._classes: dict[str, Any] = {kind.__qualname__: kind for kind in classes}
         # Exact types cost a callback for each tuple, and only classes need them.
         self._pack = partial(msgpack.packb, default=self._extend, strict_types=bool(classes))
         self.decode = partial(msgpack.unpackb, use_list=False, ext_hook=self._rebuild)
@@ -80,7 +80,7 @@ class Encoding:
         name, *values = self.decode(data)
         kind = self._classes[name]
         if issubclass(kind, Enum):
-            return kind[values[0]]
+            return kind.__members__[values[0]]
         if issubclass(kind, tuple):
             return tuple.__new__(kind, values)
         record: Any = object.__new__(kind)

@@ -155,7 +155,7 @@ class OwnPuzzle(Puzzle[Any]):
 
         def judge_batch(states: States) -> tuple[Any, Any]:
             if not informed:
-                estimates = np.zeros(len(states))
+                estimates: Any = np.zeros(len(states))
             elif hasattr(rules, "batch_heuristic"):
                 estimates = rules.batch_heuristic(states.copy())
             else:
@@ -178,7 +178,7 @@ def _as_step(step: Any) -> tuple[Any, Any, Any]:
         raise InputError(
             f"successors must yield (move, state) or (move, state, cost), not {step!r}"
         )
-    return step if len(step) == 3 else (*step, 1)
+    return step[0], step[1], step[2] if len(step) == 3 else 1
 
 
 def _stable_repr(value: Any) -> str:

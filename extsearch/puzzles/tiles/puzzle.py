@@ -32,6 +32,7 @@ class Tiles(Puzzle[Board]):
     kind = "tiles"
     heuristics = ("zero", "misplaced", "manhattan", "linear-conflict", "pdb")
     branching = 4
+    key_bits = 16
 
     def __init__(
         self, board: str | Board, goal: str = "ordered", size: tuple[int, int] | None = None

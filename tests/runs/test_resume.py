@@ -1,0 +1,138 @@
+import random
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+import extsearch
+from extsearch import Gaps, InputError, Tiles, resume, solve, solve_all
+from extsearch.engine.shard import Shard
+from extsearch.events import Kept
+from extsearch.runs.layout import cache_folder
+from storage.errors import DiskFull, StoreError
+from tools import survive
+
+JOBS = survive.jobs()
+COUNTED = Gaps(extsearch.deal(10), "fixed")
+STATES = 36_552
+
+
+@pytest.fixture
+def signal_at(monkeypatch):
+    """Sends this process a signal in the middle of a search."""
+
+    def arrange(number, visit=20):
+        apply, visits = Shard._apply, iter(range(10**9))
+
+        def counted(*arguments):
+            apply(*arguments)
+            if next(visits) == visit:
+                signal.raise_signal(number)
+
+        monkeypatch.setattr(Shard, "_apply", counted)
+
+    return arrange
+
+
+@pytest.mark.parametrize("job", JOBS, ids=str)
+def test_a_failed_write_changes_no_result(job, tmp_path):
+    expected = survive.outcome(solve(job[0], **job[1]))
+    for write, committed in (0, False), (1, True), (3, False), (4, True):
+        result = survive.after_fault(job, write, committed, tmp_path / f"{write}")
+        assert survive.outcome(result) == expected
+
+
+@pytest.mark.parametrize("job", JOBS[:2], ids=str)
+def test_kill_9_changes_no_result(job, tmp_path):
+    result, hits = survive.after_kills(job, 2, tmp_path, random.Random(1))
+    assert hits and survive.outcome(result) == survive.outcome(solve(job[0], **job[1]))
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_loses_no_work_and_keeps_the_whole_batch(tiny, signal_at, number):
+    easy, events = Gaps(extsearch.deal(63)), []
+    batch = [easy, InputError("line 6: bad"), COUNTED, easy]
+    signal_at(number, visit=60)
+    with pytest.raises(KeyboardInterrupt):
+        list(solve_all(batch, count=True, threads=1, on_event=events.append))
+    store = Path(next(event.store for event in events if isinstance(event, Kept)))
+    with extsearch.inspect(store) as run:
+        statuses = [summary.status for summary in run.summaries()]
+        assert statuses == ["counted", "invalid", "interrupted", "waiting"]
+        assert 0 < run.summary(3).expanded < STATES
+    results = list(resume(store))
+    assert [result.states for result in results] == [708, None, STATES, 708]
+    assert results[2].expanded == STATES and results[1].error == "line 6: bad"
+    assert store.parent == cache_folder() and not store.exists()
+
+
+def test_a_time_limit_aborts_each_position_and_resume_finishes_them(tmp_path):
+    batch = [Gaps(extsearch.deal(9, 8)), Gaps(extsearch.deal(63))]
+    aborted = list(solve_all(batch, heuristic="misplaced", time_limit=0, store=tmp_path))
+    assert [result.verdict for result in aborted] == ["aborted"] * 2
+    resumed = list(resume(tmp_path))
+    assert [result.verdict for result in resumed] == ["solved", "unsolvable"]
+    assert 0 < aborted[0].lower_bound < resumed[0].length
+    assert list(resume(tmp_path)) == resumed
+
+
+@pytest.mark.parametrize("search", ["idastar", "astar"])
+def test_slices_of_a_search_add_up(tmp_path, search):
+    puzzle = Tiles("14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15", "blank-first")
+    result = solve(puzzle, search=search, heuristic="misplaced", time_limit=0.02, store=tmp_path)
+    (later,) = resume(tmp_path, time_limit=0.02, threads=1)
+    assert later.verdict == "aborted" and later.seconds > result.seconds
+    assert later.expanded > result.expanded and later.lower_bound >= result.lower_bound
+    assert later.iterations[: len(result.iterations)] == result.iterations
+
+
+def test_a_store_resumes_when_moved_with_less_memory_after_its_disk_limit(tmp_path):
+    with survive.tiny_limits(records=4096), pytest.raises(DiskFull):
+        solve(COUNTED, count=True, store=tmp_path / "a", disk="140KB")
+    with extsearch.inspect(tmp_path / "a") as run:
+        assert run.summary().closed > 2000
+    with survive.tiny_limits(records=256):
+        (result,) = resume(shutil.move(tmp_path / "a", tmp_path / "b"), threads=3)
+    assert result.states == STATES
+
+
+def test_an_unnamed_store_is_removed_at_the_end(tiny):
+    before = set(cache_folder().glob("*"))
+    for result in solve_all([COUNTED] * 2, count=True):
+        assert result.states == STATES and result.store is None
+        assert len(set(cache_folder().glob("*")) - before) == 1
+    assert set(cache_folder().glob("*")) == before
+
+
+def test_flipped_bits_never_give_a_wrong_result(tiny, signal_at, tmp_path):
+    signal_at(signal.SIGINT, visit=40)
+    with pytest.raises(KeyboardInterrupt):
+        solve(Gaps(extsearch.deal(12), "fixed"), by_depth=True, store=tmp_path / "whole", threads=1)
+    data, chance, refused = (tmp_path / "whole" / "data.mdb").read_bytes(), random.Random(1), 0
+    in_use = [at for at, byte in enumerate(data) if byte]
+    for trial in range(40):
+        flipped = bytearray(data)
+        flipped[chance.choice(in_use)] ^= 1 << chance.randrange(8)
+        (store := tmp_path / str(trial)).mkdir()
+        (store / "data.mdb").write_bytes(flipped)
+        try:
+            assert [result.states for result in resume(store)] == [3256]
+        except StoreError:
+            refused += 1
+    assert refused > 5
+
+
+def test_a_store_of_format_1_still_resumes(tmp_path):
+    store = shutil.copytree(Path(__file__).parents[1] / "data" / "format-1", tmp_path / "store")
+    with extsearch.inspect(store) as run:
+        assert [s.status for s in run.summaries()] == [
+            "solved",
+            "invalid",
+            "interrupted",
+            "waiting",
+        ]
+        assert run.summary(3).closed > 1000
+    results = [(result.verdict, result.length) for result in resume(store)]
+    assert results == [("solved", 5), ("invalid", None), ("solved", 40), ("unsolvable", None)]
+    assert all(verification.accepted for verification in extsearch.verify(store))
