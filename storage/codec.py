@@ -33,19 +33,20 @@ from storage.jit import (
 
 Records: TypeAlias = NDArray[np.uint64]
 
-BLOCK_BYTES = 1 << 19  # of records, before packing
+BLOCK_BYTES = 1 << 20  # of records, before packing
 _HEADER = struct.Struct("<BI")  # codec, records
 _PAIRS, _ZSTD_PAIRS = 1, 2
 _STRETCH = 4096  # bytes that a kernel works on at a time, within the first-level cache
-_STRETCH_WORDS = _STRETCH // 8
+_RING_WORDS = 2 * _STRETCH // 8
 _PLACES = _STRETCH + 8
+_FAST = zstandard.ZstdCompressionParameters.from_level(1, hash_log=12)
 
 
 class _Tools(threading.local):
     """zstd contexts must not be shared between threads."""
 
     def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=1)
+        self.compressor = zstandard.ZstdCompressor(compression_params=_FAST)
         self.decompressor = zstandard.ZstdDecompressor()
         self.pairs = np.empty(2 * BLOCK_BYTES + 1, np.uint8)
 
@@ -134,6 +135,13 @@ def _encode(records: Any, pairs: Any) -> int:
     return length
 
 
+@inline
+def _apply_pair(pair: Pointer, at: int, ring: Pointer) -> int:
+    at += pair[0]
+    view(ring, u8)[at & 2 * _STRETCH - 1] = pair[1]
+    return at
+
+
 @kernel
 def _decode(pairs: Any, records: Any) -> bool:
     words, source, before = records.shape[1], pointer(pairs), pointer(records)
@@ -142,17 +150,23 @@ def _decode(pairs: Any, records: Any) -> bool:
     for at in range(8 * words):
         view(before, u8)[at] = source[at]
     after, size = offset(before, words), 8 * (records.size - words)
-    changes = scratch(u64, _STRETCH_WORDS)
+    ring = scratch(u64, _RING_WORDS)  # two stretches: pairs are read a little ahead
+    for word in range(_RING_WORDS):
+        ring[word] = 0
     pair, at = 8 * words, 0
     for start in range(0, size, _STRETCH):
-        length = min(_STRETCH, size - start)
-        for word in range(_STRETCH_WORDS):
+        while at < start + _STRETCH and pair < len(pairs):
+            if pair + 16 <= len(pairs):
+                for step in range(0, 16, 2):
+                    at = _apply_pair(offset(source, pair + step), at, ring)
+                pair += 16
+            else:
+                at = _apply_pair(offset(source, pair), at, ring)
+                pair += 2
+        changes = offset(ring, (start >> 3) & _RING_WORDS - 1)
+        old, new = offset(before, start >> 3), offset(after, start >> 3)
+        for word in range(min(_STRETCH, size - start) >> 3):
+            new[word] = old[word] ^ changes[word]
+        for word in range(_RING_WORDS // 2):
             changes[word] = 0
-        while pair < len(pairs) and at + source[pair] < start + length:
-            at += source[pair]
-            view(changes, u8)[at - start] = source[pair + 1]
-            pair += 2
-        first = start >> 3
-        for word in range(length >> 3):
-            after[first + word] = before[first + word] ^ changes[word]
-    return pair == len(pairs)
+    return pair == len(pairs) and at <= size

@@ -13,9 +13,10 @@ import xxhash
 from humanfriendly import format_size
 
 from storage.errors import Damaged, DiskFull, StoreError
+from storage.mapping import MappedPages
 
 CHUNK = 16_368  # with LMDB's header, exactly four pages: equal sizes keep the free list usable
-FAULT_AROUND = 1 << 16  # touching one mapped page makes this much resident
+_MAP_STEP = 1 << 16
 _CHUNK_NUMBER = 4
 _CHECKSUM = 8
 _DISK_RESERVE = 64 << 20
@@ -33,12 +34,6 @@ def _chunks(key: bytes, value: bytes) -> Iterator[tuple[bytes, bytes]]:
         yield key + number.to_bytes(_CHUNK_NUMBER), whole[start : start + CHUNK]
 
 
-def _delete(cursor: lmdb.Cursor, key: bytes) -> None:
-    found = cursor.set_key(key + bytes(_CHUNK_NUMBER))
-    while found and cursor.key()[:-_CHUNK_NUMBER] == key:
-        found = cursor.delete()
-
-
 def structural_faults(file: Path) -> list[str]:
     """Walk the B-tree of a file at rest without LMDB, which trusts it."""
     from lmdb import verify
@@ -52,13 +47,14 @@ def structural_faults(file: Path) -> list[str]:
 class Snapshot:
     """One committed version. Pages that it sees cannot be reused, so do not keep it for long."""
 
-    def __init__(self, transaction: lmdb.Transaction) -> None:
-        self._transaction = transaction
+    def __init__(self, transaction: lmdb.Transaction, pages: MappedPages) -> None:
+        self._transaction, self._pages = transaction, pages
 
     def get(self, key: bytes) -> bytes | None:
         chunks: list[bytes] = []
         while chunk := self._transaction.get(key + len(chunks).to_bytes(_CHUNK_NUMBER)):
             chunks.append(bytes(chunk))
+            self._pages.touched()
         if not chunks:
             return None
         checksum, chunks[0] = chunks[0][:_CHECKSUM], chunks[0][_CHECKSUM:]
@@ -75,6 +71,7 @@ class Snapshot:
         if cursor.set_range(start or prefix):
             keys = map(bytes, cursor.iternext(values=False))
             for key in takewhile(lambda key: key.startswith(prefix), keys):
+                self._pages.touched()
                 if not any(key[-_CHUNK_NUMBER:]):
                     yield key[:-_CHUNK_NUMBER]
 
@@ -88,14 +85,12 @@ class Environment:
         *,
         writable: bool,
         map_size: int = 1 << 20,
-        mapped_limit: int = 16 << 20,
         disk_limit: int | None = None,
     ) -> None:
         """`path` is a folder, or a bare data file that nobody else will open."""
         self.file = path / "data.mdb" if path.is_dir() else path
-        self.mapped_limit, self.disk_limit = mapped_limit, disk_limit
-        self._mapped = 0
-        self._writing, self._reading = threading.Lock(), threading.RLock()  # taken in this order
+        self.disk_limit = disk_limit
+        self._reading = threading.RLock()  # replacing the map ends every transaction
         if path.is_dir() and self.file.stat().st_size == 0:  # LMDB would start afresh in it
             raise Damaged(f"{self.file} is empty")
         try:
@@ -115,13 +110,15 @@ class Environment:
             raise Damaged(f"{self.file} is no LMDB file that this version reads") from error
         except lmdb.Error as error:
             raise StoreError(f"cannot open the store: {error}") from error
+        self._pages = MappedPages(self.file)
         # Reading past the end would raise SIGBUS. A sound file may lack pages, if they are free.
         if self._used_bytes() > self.file.stat().st_size and structural_faults(self.file):
             self.close()
             raise Damaged(f"{self.file} is truncated")
 
     def close(self) -> None:
-        self._env.close()
+        with self._pages.moving():
+            self._env.close()
 
     def _used_bytes(self) -> int:
         return (self._env.info()["last_pgno"] + 1) * self._env.stat()["psize"]
@@ -131,7 +128,7 @@ class Environment:
         with self._reading:
             try:
                 with self._begin_reading() as transaction:
-                    yield Snapshot(transaction)
+                    yield Snapshot(transaction, self._pages)
             except lmdb.Error as error:
                 raise Damaged(str(error)) from error
 
@@ -140,17 +137,15 @@ class Environment:
             try:
                 return self._env.begin()
             except lmdb.MapResizedError:  # by the writer, in another process
-                self._env.set_mapsize(0)
+                self._resize(0)
+
+    def _resize(self, size: int) -> None:
+        with self._reading, self._pages.moving():
+            self._env.set_mapsize(size)
 
     def read(self, keys: Iterable[bytes]) -> list[bytes | None]:
-        """The latest values, keeping mapped pages within `mapped_limit`."""
-        if self._mapped > self.mapped_limit:
-            with self._writing:
-                self._remap()
         with self.snapshot() as snapshot:
-            values = snapshot.read(keys)
-            self._mapped += sum(2 * len(value) + FAULT_AROUND for value in values if value)
-        return values
+            return snapshot.read(keys)
 
     def keys(self, prefix: bytes) -> Iterator[bytes]:
         """Every key with a prefix, fetched in short transactions."""
@@ -158,49 +153,41 @@ class Environment:
         while True:
             with self.snapshot() as snapshot:
                 keys = list(islice(snapshot.keys(prefix, start), 64))
-                self._mapped += FAULT_AROUND
             if not keys:
                 return
             yield from keys
             start = keys[-1] + (1).to_bytes(_CHUNK_NUMBER)
 
-    def _remap(self, factor: int = 1) -> None:
-        """Mapped pages count as resident memory until the map is replaced."""
-        with self._reading:
-            self._env.set_mapsize(factor * self._env.info()["map_size"])
-            self._mapped = 0
-
     def commit(self, changes: Changes) -> None:
         """Apply all of the changes durably, or none."""
-        with self._writing:
-            self._env.reader_check()  # a dead reader would stop pages from being reused
-            room = self._room()
-            wanted = self._used_bytes() + 2 * sum(len(value or b"") for value in changes.values())
-            while True:
-                # The file cannot outgrow the map, so the map enforces the limit on disk.
-                size = min(max(self._env.info()["map_size"], wanted), room)
-                with self._reading:
-                    self._env.set_mapsize(max(size - size % FAULT_AROUND, FAULT_AROUND))
-                try:
-                    self._write(changes)
-                    break
-                except lmdb.MapFullError:
-                    if size >= room:
-                        raise DiskFull(self._why_full(room)) from None
-                    wanted = 2 * size
-                except lmdb.Error as error:  # a full disk can surface as any I/O error
-                    raise DiskFull(
-                        f"cannot write to {self.file}, is the disk full? {error}"
-                    ) from error
-            self._remap()
+        if not self.file.exists():
+            raise StoreError(f"{self.file} was removed while it was in use")
+        self._env.reader_check()  # a dead reader would stop pages from being reused
+        room, size = self._room(), self._env.info()["map_size"]
+        while True:
+            size = min(size, room)  # the file cannot outgrow the map, which so enforces the limit
+            if size != self._env.info()["map_size"]:
+                self._resize(max(size - size % _MAP_STEP, _MAP_STEP))
+            try:
+                return self._write(changes)
+            except lmdb.MapFullError:
+                if size >= room:
+                    raise DiskFull(self._why_full(room)) from None
+                size = 2 * size + sum(len(value or b"") for value in changes.values())
+            except lmdb.Error as error:  # a full disk can surface as any I/O error
+                raise DiskFull(f"cannot write to {self.file}; is the disk full? {error}") from error
 
     def _write(self, changes: Changes) -> None:
         with self._env.begin(write=True) as transaction:
             cursor = transaction.cursor()
             for key, value in sorted(changes.items()):
-                _delete(cursor, key)
+                found = cursor.set_key(key + bytes(_CHUNK_NUMBER))
+                while found and cursor.key()[:-_CHUNK_NUMBER] == key:
+                    found = cursor.delete()
+                    self._pages.touched()
                 if value is not None:
                     cursor.putmulti(_chunks(key, value))
+                    self._pages.touched()
 
     def _room(self) -> int:
         free = shutil.disk_usage(self.file).free

@@ -53,6 +53,14 @@ def c_function(function: Callable[..., Any], signature: Any) -> Any:
     return numba.cfunc(signature, cache=True, **_OPTIONS)(_stamped(function))
 
 
+def everywhere(builder: Any, scalar: Any, lanes: int) -> Any:
+    """For intrinsics: a vector with one value in every lane."""
+    first = builder.insert_element(
+        ir.VectorType(scalar.type, lanes)(None), scalar, ir.IntType(32)(0)
+    )
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
+
+
 def _operation(define: Callable[..., Any]) -> Any:
     return intrinsic(define)
 

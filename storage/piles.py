@@ -3,9 +3,10 @@
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from storage import codec
 from storage.codec import Records
@@ -23,11 +24,14 @@ def count_of(piece: Piece) -> int:
     return codec.count_of(piece) if isinstance(piece, bytes) else len(piece)
 
 
+def even_parts(array: NDArray[Any], limit: int) -> Iterator[NDArray[Any]]:
+    """The fewest slices of at most `limit` rows, all of about one size."""
+    parts = -(-len(array) // limit)
+    return (array[len(array) * n // parts : len(array) * (n + 1) // parts] for n in range(parts))
+
+
 def pack_blocks(records: Records) -> Iterator[bytes]:
-    """Blocks of even size."""
-    blocks = -(-len(records) // codec.records_a_block(records.shape[1]))
-    size = -(-len(records) // blocks)
-    return (codec.pack(records[at : at + size]) for at in range(0, len(records), size))
+    return map(codec.pack, even_parts(records, codec.records_a_block(records.shape[1])))
 
 
 def unpack(pieces: Iterable[Piece], out: Records) -> Records:
@@ -54,14 +58,13 @@ class Pile:
     first: int = 0  # the blocks in use are numbered from `first` up to `end`
     end: int = 0
     count: int = 0  # records, loose ones too
-    bytes: int = 0
     loose: list[Records] = field(default_factory=list)
     loose_count: int = 0
 
     def row(self) -> list[int]:
         """All that a checkpoint keeps. `Pile(*row)` is the pile again."""
         assert not self.loose, "flush first"
-        return [self.number, self.first, self.end, self.count, self.bytes]
+        return [self.number, self.first, self.end, self.count]
 
 
 class PileReader:
@@ -97,7 +100,7 @@ class Piles(PileReader):
     def __init__(self, store: Store, prefix: bytes, width: int, created: int = 0) -> None:
         super().__init__(store, prefix, width)
         self.store, self.created = store, created
-        self._worth_packing = min(_WORTH_PACKING, codec.records_a_block(width) // 4)
+        self._worth_packing = min(_WORTH_PACKING, codec.records_a_block(width) // 3)
         self._unsealed: dict[int, Pile] = {}
         self._loose_bytes = 0
 
@@ -127,7 +130,6 @@ class Piles(PileReader):
     def _append_block(self, pile: Pile, block: bytes) -> None:
         self.store.put(self._key(pile, pile.end), block, codec.compress)
         pile.end += 1
-        pile.bytes += len(block)
 
     def _take_loose(self, pile: Pile) -> list[Records]:
         loose, pile.loose, pile.loose_count = pile.loose, [], 0
@@ -150,10 +152,9 @@ class Piles(PileReader):
         left = pile.count - limit
         while pile.first < pile.end and pile.count > left:
             block = self.block(pile, pile.first)
-            self.store.delete(self._key(pile, pile.first), len(block))
+            self.store.delete(self._key(pile, pile.first))
             pile.first += 1
             pile.count -= codec.count_of(block)
-            pile.bytes -= len(block)
             pieces.append(block)
         if pile.count > left:
             pile.count -= pile.loose_count
@@ -168,5 +169,5 @@ class Piles(PileReader):
 
     def drop(self, pile: Pile) -> None:
         for sequence in range(pile.first, pile.end):
-            self.store.delete(self._key(pile, sequence), pile.bytes // (pile.end - pile.first))
+            self.store.delete(self._key(pile, sequence))
         self._take_loose(pile)

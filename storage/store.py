@@ -13,11 +13,13 @@ from filelock import BaseFileLock
 from sortedcontainers import SortedDict
 
 from storage import folder as folders
-from storage.environment import FAULT_AROUND, Environment, structural_faults
+from storage.environment import Environment, structural_faults
 from storage.errors import Damaged, StoreError
+from storage.mapping import RESIDENT_BYTES
 
 FORMAT = 1
 _FORMAT_KEY = b"extsearch format"
+_DELETION_BYTES = 4096  # so that garbage does not pile up on disk
 _ENTRY_BYTES = 200  # what Python spends on one pending change
 
 
@@ -68,16 +70,12 @@ class StoreLimits:
     @property
     def memory(self) -> int:
         """Changes that gather; those being written, with LMDB's copy; and mapped pages."""
-        return 5 * self.pending // 2 + self.loose + self.mapped
+        return 5 * self.pending // 2 + self.loose + RESIDENT_BYTES
 
     @property
     def loose(self) -> int:
         """Bytes of records that are not yet packed."""
         return min(self.pending // 3, 32 << 20)
-
-    @property
-    def mapped(self) -> int:
-        return min(self.pending // 2, 32 << 20)
 
 
 class Store:
@@ -124,8 +122,6 @@ class Store:
 
     def allow_pending(self, size: int) -> None:
         self.limits = replace(self.limits, pending=size)
-        if self._environment:
-            self._environment.mapped_limit = self.limits.mapped
 
     def put(self, key: bytes, value: bytes, compress: Compress | None = None) -> None:
         """A commit writes `compress(value)`, so a later `read` may give either form."""
@@ -138,11 +134,11 @@ class Store:
     def put_document(self, key: bytes, content: Any) -> None:
         self.put(key, json.dumps(content, separators=(",", ":")).encode())
 
-    def delete(self, key: bytes, size: int) -> None:
-        """Delete a value of about `size` bytes that was put just once."""
+    def delete(self, key: bytes) -> None:
+        """Delete a value that was put just once."""
         if not self._forget(key):
             self._pending[key] = None
-            self._pending_bytes += 2 * size + _ENTRY_BYTES  # LMDB maps the pages that it frees
+            self._pending_bytes += _DELETION_BYTES
 
     def _forget(self, key: bytes) -> bool:
         value = self._pending.pop(key, None)
@@ -191,7 +187,7 @@ class Store:
         self.finish_writing()
         if self._environment:
             keys = self._environment.keys(prefix)
-            while some := list(islice(keys, max(self.limits.pending // FAULT_AROUND, 1))):
+            while some := list(islice(keys, 10_000)):
                 self._environment.commit(dict.fromkeys(some))
 
     def create(self, documents: dict[bytes, Any]) -> None:
@@ -221,7 +217,6 @@ class Store:
             self.folder,
             writable=True,
             map_size=self.limits.map_size,
-            mapped_limit=self.limits.mapped,
             disk_limit=self.limits.disk,
         )
 

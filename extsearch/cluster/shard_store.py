@@ -44,19 +44,18 @@ def read_snapshot(source: Source, saved: dict[str, Any], index: int) -> Any:
 class ShardStore(Store):
     def __init__(self, folder: Path, limits: StoreLimits) -> None:
         super().__init__(folder, limits)
-        self._unused: list[tuple[bytes, int]] = []
+        self._unused: list[bytes] = []
 
-    def delete(self, key: bytes, size: int) -> None:
+    def delete(self, key: bytes) -> None:
         if not self._forget(key):
-            self._unused.append((key, size))
-            self._pending_bytes += size
+            self._unused.append(key)
 
     def checkpoint(self, epoch: int, token: str, snapshot: dict[str, Any]) -> None:
         self.put_document(_key(epoch), {**snapshot, "token": token})
         self.commit()
         while self._unused:  # for the next commit
-            super().delete(*self._unused.pop())
-        self._pending_bytes = 0  # they were counted as they came
+            super().delete(self._unused.pop())
+        self._pending_bytes = 0  # which they do not make due
 
     def read_committed(self, keys: list[bytes]) -> list[bytes | None]:
         assert self._environment

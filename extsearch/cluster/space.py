@@ -40,7 +40,6 @@ class ClusterSpace:
         self._run, self._share, saved = jobs[0].run, jobs[0].share, jobs[0].saved
         self._inside = jobs[0].inside is not None
         self._epoch: int = saved["epoch"] if saved else 0
-        self._traffic: int = saved["traffic"] if saved else 0  # bytes between workers
         self._reports: list[Report] = []
         self._gather(
             [cluster.submit(at, worker.start, job) for at, job in zip(workers, jobs, strict=True)]
@@ -63,7 +62,7 @@ class ClusterSpace:
         for sender, report in enumerate(self._reports):
             for recipient, size in report.mail.items():
                 parcels[recipient].append(self._submit(sender, "collect", recipient))
-                self._traffic += size
+                self._checkpoint.traffic += size
         steps = [self._submit(shard, "step", work, *mail) for shard, mail in enumerate(parcels)]
         self._reports = self._gather(steps)
 
@@ -109,7 +108,6 @@ class ClusterSpace:
             "inside": self._inside,
             "epoch": self._epoch,
             "token": token,
-            "traffic": self._traffic,
         }
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""The closed set: a pile for every key range, and hash tables of those that were used last."""
+"""The closed set: a pile for every key range, and hash tables for some of them."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from extsearch.engine.table import Table
 from storage.piles import Piece, Pile, Piles
 
 _SMALL_CACHE = 32 << 20
-_REREADS_TO_PAY = 32
+_REREADS_TO_PAY = 48
 
 
 class ClosedSet:
@@ -15,17 +15,19 @@ class ClosedSet:
         self.piles = stored  # by range number
         self.count = sum(pile.count for pile in stored)
         self.unloaded = np.array([pile.count for pile in stored], np.int64)  # records to re-read
-        self._tables: dict[int, Table] = {}  # least recently used first
+        self.visits, self.last_visit = 0, np.zeros(len(stored), np.int64)
+        # Each with the records that it has yet to take in.
+        self._tables: dict[int, tuple[Table, list[Piece]]] = {}
         self._table_bytes = self._reread = 0
 
-    def lend(self, number: int, capacity: int) -> tuple[Table, list[Piece] | None]:
-        """A table for a range and, unless it already holds them, the records to load."""
-        table = self._tables.pop(number, None)
-        if table is not None and len(table.records) == capacity:
-            return table, None
+    def lend(self, number: int, capacity: int) -> tuple[Table, list[Piece]]:
+        """A table for a range, and the records that it lacks."""
         words = self._piles.width - 1
         record = Table.bytes_a_record(words)
-        if table is not None:
+        if number in self._tables:
+            table, pieces = self._tables.pop(number)
+            if len(table.records) == capacity:
+                return table, pieces
             self._table_bytes -= len(table.records) * record
         # Fresh memory is slow to touch, so the cache grows only as re-reading pays for it.
         self._reread += self.piles[number].count
@@ -39,16 +41,17 @@ class ClosedSet:
         return Table.empty(capacity, words), self.pieces(number)
 
     def _evict(self) -> Table:
-        number = next(iter(self._tables))
+        """The table used last. Each layer sweeps over all ranges, so it is needed again last, and
+        its memory is still in the processor's cache."""
+        number, (table, _) = self._tables.popitem()
         self.unloaded[number] = self.piles[number].count
-        return self._tables.pop(number)
+        table.reset()
+        return table
 
-    def give_back(self, number: int, table: Table) -> None:
-        self._tables[number] = table
+    def give_back(self, number: int, table: Table, lacking: list[Piece]) -> None:
+        self._tables[number] = table, lacking
         self.unloaded[number] = 0
-
-    def cached(self, number: int) -> Table | None:
-        return self._tables.get(number)
+        self.last_visit[number] = self.visits = self.visits + 1
 
     def pieces(self, number: int) -> list[Piece]:
         return list(self._piles.pieces(self.piles[number]))
@@ -60,12 +63,13 @@ class ClosedSet:
         self.count += pile.count
         self.unloaded[number] = pile.count
 
-    def split(self, number: int, lower: list[Piece], upper: list[Piece]) -> None:
-        """Replace a range's records with `lower`, and give `upper` to a new range."""
+    def clear(self, number: int) -> None:
         self.count -= self.piles[number].count
         self._piles.drop(self.piles[number])
         self.piles[number] = self._piles.new()
+
+    def add_range(self, pieces: list[Piece]) -> None:
         self.piles.append(self._piles.new())
         self.unloaded = np.append(self.unloaded, 0)
-        self.add(number, lower)
-        self.add(len(self.piles) - 1, upper)
+        self.last_visit = np.append(self.last_visit, self.visits)
+        self.add(len(self.piles) - 1, pieces)

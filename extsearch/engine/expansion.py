@@ -21,7 +21,6 @@ from extsearch.engine.table import (
     find,
     hash_state,
     precedes,
-    prefetch_match,
     slot_for,
 )
 from extsearch.kernels import DEAD_END, FAILED, GOAL, call_evaluate, call_expand
@@ -42,7 +41,8 @@ class Work(NamedTuple):
 
     status: NDArray[np.uint8]  # of each fresh record
     links: NDArray[np.int32]  # the next record of the same priority
-    heads: NDArray[np.int32]
+    heads: NDArray[np.int32]  # first in, first out: that keeps siblings together, and packs best
+    tails: NDArray[np.int32]
     states: NDArray[np.uint64]  # a batch of parents, then their children
     integers: NDArray[np.int64]  # rows of one batch's values
     goal: NDArray[np.uint64]  # the record of the best goal
@@ -54,6 +54,7 @@ class Work(NamedTuple):
         return cls(
             np.empty(capacity, np.uint8),
             np.empty(capacity, np.int32),
+            np.empty(PRIORITIES, np.int32),
             np.empty(PRIORITIES, np.int32),
             np.empty((batch + children, words), np.uint64),
             np.empty((5, children), np.int64),
@@ -109,6 +110,29 @@ def _pop(words: int, fresh: Table, work: Work, limit: int, labels: Pointer) -> i
 
 
 @inline
+def _label_children(words: int, work: Work, order: Order, children: Pointer, count: int) -> bool:
+    """Returns whether every g fits."""
+    parent_labels, labels = pointer(work.integers[1]), pointer(work.integers[2])
+    parents, rows, costs = (
+        pointer(work.states),
+        pointer(work.integers[3]),
+        pointer(work.integers[4]),
+    )
+    if order.unit_cost == 0:
+        for child in range(count):
+            labels[child] = 0
+        return True
+    for child in range(count):
+        cost = costs[child] if order.unit_cost < 0 else order.unit_cost
+        g = g_of(parent_labels[rows[child]]) + cost
+        if g > MAX_COST:
+            return False
+        hint = hint_between(parents[rows[child] * words], children[child * words])
+        labels[child] = i64(make_label(g, 0, hint))
+    return True
+
+
+@inline
 def _add_new(
     words: int,
     closed: Table,
@@ -129,9 +153,6 @@ def _add_new(
         code = codes[row] = hash_state(offset(states, row * step), words)
         prefetch(offset(slots, code & mask))
         prefetch(offset(old_slots, code & old_mask))
-    for row in range(count):
-        prefetch_match(old, old_slots, old_mask, codes[row], words)
-        prefetch_match(records, slots, mask, codes[row], words)
     for row in range(count):
         state, code, g = offset(states, row * step), codes[row], g_of(labels[row])
         at, twin = find(records, slots, mask, state, code, words)
@@ -190,6 +211,7 @@ def _enqueue(words: int, fresh: Table, work: Work, order: Order, bound: int, fir
     """Queue the records from `first` on that are due here and now."""
     records, tally = pointer(fresh.records), pointer(work.tally)
     heads, links, status = pointer(work.heads), pointer(work.links), pointer(work.status)
+    tails = pointer(work.tails)
     lowest, queued, best = tally[LOWEST], tally[QUEUE_SIZE], tally[BEST]
     for number in range(first, fresh.counts[SIZE]):
         label = records[number * (words + 1) + words]
@@ -198,7 +220,12 @@ def _enqueue(words: int, fresh: Table, work: Work, order: Order, bound: int, fir
             status[number] = DROPPED
         elif status[number] == WAITING and layer_of(order, g, h) <= bound:
             priority = priority_of(order, g, h)
-            status[number], links[number], heads[priority] = QUEUED, heads[priority], number
+            status[number], links[number] = QUEUED, -1
+            if heads[priority] < 0:
+                heads[priority] = number
+            else:
+                links[tails[priority]] = number
+            tails[priority] = number
             lowest, queued = min(lowest, priority), queued + 1
     tally[LOWEST], tally[QUEUE_SIZE] = lowest, queued
 
@@ -233,10 +260,10 @@ def expand_range(
                 labels[row] = i64(states[row * step + words])
             tally[ADMITTED] += count
         else:
-            if not tally[QUEUE_SIZE]:
-                return FINISHED
             if tally[EXPANSIONS] >= until:
                 break
+            if not tally[QUEUE_SIZE]:
+                return FINISHED
             count = _pop(
                 words, fresh, work, min(task.batch, until - tally[EXPANSIONS]), parent_labels
             )
@@ -246,14 +273,8 @@ def expand_range(
                 return KERNEL_FAILED
             tally[GENERATED] += count
             states, step = children, words
-            for row in range(count):
-                parent = parent_rows[row]
-                cost = costs[row] if order.unit_cost < 0 else order.unit_cost
-                g = g_of(parent_labels[parent]) + cost
-                if g > MAX_COST:
-                    return TOO_COSTLY
-                hint = hint_between(parents[parent * words], children[row * words])
-                labels[row] = i64(make_label(g, 0, hint * (order.unit_cost != 0)))
+            if not _label_children(words, work, order, children, count):
+                return TOO_COSTLY
         _add_new(words, closed, fresh, work, task, order.reopen, states, step, labels, count)
         if order.informed and not seeding:
             outcome = _evaluate(words, fresh, work, task, first)

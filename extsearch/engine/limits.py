@@ -13,8 +13,8 @@ from storage.store import StoreLimits
 
 MiB = 1 << 20
 _MARGIN = 20 * MiB  # for Python's own objects and the allocator's slack
-_THREAD_OVERHEAD = 6 * BLOCK_BYTES
-_FAST_TABLE_BYTES = 8 * MiB  # a table this large still works from the processor's cache
+_THREAD_OVERHEAD = 5 * BLOCK_BYTES
+_FAST_TABLE_BYTES = 16 * MiB  # a table this large still works from the processor's cache
 _MANY_RANGES = 2048
 
 
@@ -35,23 +35,23 @@ class Limits:
         record = Table.bytes_a_record(words)
 
         def a_thread(records: int) -> int:
-            """A fresh table, its mail and its links; packed blocks; a closed table."""
-            return records * (2 * (2 * record + 16) + record // 2 + record) + _THREAD_OVERHEAD
+            """A fresh table with its links and groups, packed blocks, and a closed table."""
+            return records * (2 * (record + 12) + record // 2 + record) + _THREAD_OVERHEAD
 
         first = max(least_capacity(branching), min(2048, _power_of_two(MiB // record)))
         least = max(first, _power_of_two(MiB // record))
-        needed = 4 * a_thread(least)
+        needed = 2 * a_thread(least) + StoreLimits(2 * MiB).memory
         if room < needed:
             enough = format_size((used + needed) // (16 * MiB) * 16 * MiB + 32 * MiB, binary=True)
             raise ResourceError(
                 f"--memory {format_size(resources.memory, binary=True)} is too small for this "
                 f"search: the least that works is {enough.replace(' ', '')}"
             )
-        pending = min(room // 7, 512 * MiB)
+        pending = min(2 * MiB + (room - needed) // 7, 512 * MiB)
         room -= StoreLimits(pending).memory
         threads = min(resources.threads, max(room // (2 * a_thread(least)), 1))
         records = least
-        while records < MAX_RECORDS // 2 and threads * a_thread(2 * records) <= room * 0.6:
+        while records < MAX_RECORDS // 2 and threads * a_thread(2 * records) <= room * 0.8:
             records *= 2
         cache = room - threads * (a_thread(records) - records * record)
         fast = max(least, min(records, _power_of_two(_FAST_TABLE_BYTES // record)))

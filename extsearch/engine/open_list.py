@@ -48,11 +48,11 @@ class OpenList:
         self._piles.add(piles[number], pieces)
         self._counted(layer, number, sum(map(count_of, pieces)))
 
-    def take(self, number: int, limit: int) -> list[Piece]:
-        """Remove a range's best due states: about `limit`, and at most half as many again."""
+    def take(self, number: int, limit: int, bound: int) -> list[Piece]:
+        """Remove a range's best states up to a layer: about `limit`, and at most half as many again."""
         taken: list[Piece] = []
         enough = limit // 4  # short of the limit, rather than cut a block for a few more
-        for layer in list(self._layers.irange(maximum=self.bound)):
+        for layer in list(self._layers.irange(maximum=bound)):
             piles = self._layers[layer]
             if limit > enough and (pile := piles.get(number)):
                 before = pile.count

@@ -1,6 +1,6 @@
 """The cut of the key space into ranges. Keys are states, compared word by word."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ _ALL_ONES = (1 << 64) - 1
 class Ranges:
     """Immutable, so a visit can route by the cut that it began with.
 
-    A range keeps its number when it splits, and with it the lower half. Open states that were
+    A range keeps its number when it splits, and with it the lowest part. Open states that were
     addressed to it before are passed on when it is next visited.
     """
 
@@ -57,15 +57,25 @@ class Ranges:
         )
 
 
-def middle_bound(sample: States) -> States:
+def quartering_bounds(sample: States) -> list[States]:
+    """Up to three bounds. Quarters, where halves would do, mean rewriting half as often."""
+    keys = sample[np.lexsort(sample.T[::-1])].tolist()
+
+    def bounds(keys: list[list[int]], depth: int) -> list[list[int]]:
+        if not depth or keys[0] == keys[-1]:
+            return []
+        bound = _middle_bound(keys)
+        cut = bisect_left(keys, bound)
+        return [*bounds(keys[:cut], depth - 1), bound, *bounds(keys[cut:], depth - 1)]
+
+    return list(np.array(bounds(keys, 2), np.uint64))
+
+
+def _middle_bound(keys: list[list[int]]) -> list[int]:
     """The shortest prefix near the median: few moves cross a cut between slow-changing fields."""
-    keys = sample[np.lexsort(sample.T[::-1])]
     low, high = keys[len(keys) // 4], keys[-1 - len(keys) // 4]
-    if (low == high).all():  # one state, re-opened again and again
+    if low == high:  # one state, re-opened again and again
         low, high = keys[0], keys[-1]
-    word = int((low != high).argmax())
-    unshared = int(low[word] ^ high[word]).bit_length() - 1
-    bound = high.copy()
-    bound[word] = int(high[word]) >> unshared << unshared
-    bound[word + 1 :] = 0
-    return bound
+    word = next(word for word in range(len(low)) if low[word] != high[word])
+    unshared = (low[word] ^ high[word]).bit_length() - 1
+    return [*high[:word], high[word] >> unshared << unshared, *[0] * (len(high) - word - 1)]

@@ -1,12 +1,12 @@
-"""Kernels that send records where they belong: to buckets, and to the halves of a split range."""
+"""Kernels that send records where they belong: to buckets, and to the parts of a split range."""
 
 from typing import Any
 
-from extsearch.engine.expansion import EXPANDED, FOREIGN, Work
+from extsearch.engine.expansion import EXPANDED, FOREIGN, Work, in_span
 from extsearch.engine.labels import g_of, h_of
 from extsearch.engine.order import LAYER_BITS, Order, layer_of
 from extsearch.engine.ownership import Share, owner_of
-from extsearch.engine.table import MASK, SIZE, Table, copy_words, precedes
+from extsearch.engine.table import MASK, SIZE, Table, precedes
 from storage.jit import Pointer, folded_product, i64, inline, kernel, offset, pointer, u64
 
 
@@ -23,80 +23,77 @@ def locate(bounds: Any, state: Pointer, words: int) -> int:
     return place
 
 
+@inline
+def _sort_by_group(group_of: Any, size: int, groups: Any, count: int, rows: Any) -> None:
+    """A stable counting sort. It turns each group's size into where it ends in `rows`."""
+    sizes, start = offset(pointer(groups), 1), 0
+    for group in range(count):
+        sizes[2 * group], start = start, start + sizes[2 * group]
+    for number in range(size):
+        end = offset(sizes, 2 * pointer(group_of)[number])
+        pointer(rows)[end[0]] = number
+        end[0] += 1
+
+
 @kernel
 def settle(
     shape: Any,
-    closed: Table,
     fresh: Table,
     work: Work,
     order: Order,
     share: Share,
     bounds: Any,
     home: int,
-    mail: Any,
+    rows: Any,
     groups: Any,
 ) -> int:
-    """End a visit: append what was expanded to `closed`, and sort what is open into `mail`.
+    """End a visit: sort the numbers of the fresh records into groups, and return how many.
 
-    Returns the number of groups. Each row of `groups` has a group's address, which is
-    `place << LAYER_BITS | layer`, and where the group ends in `mail`. For another shard, the
-    place is `~index`.
+    Each row of `groups` has a group's address and where it ends in `rows`. The first group is the
+    records that were expanded, and the second those that were dropped. The address of any other is
+    `place << LAYER_BITS | layer`, where the place of another shard is `~index`.
     """
-    words, size = len(shape), fresh.counts[SIZE]
+    words, size, table = len(shape), fresh.counts[SIZE], pointer(groups)
     records, status, group_of = pointer(fresh.records), pointer(work.status), pointer(work.links)
-    slots, mask, table = pointer(fresh.slots), fresh.counts[MASK], pointer(groups)
+    slots, mask = pointer(fresh.slots), fresh.counts[MASK]
     for at in range(mask + 1):  # the index has done its job, and now finds groups
         slots[at] = 0
-    count, closed_size = 0, closed.counts[SIZE]
+    table[1], table[3], count = 0, 0, 2
     for number in range(size):
-        record = offset(records, number * (words + 1))
-        if status[number] == EXPANDED:
-            copy_words(
-                offset(pointer(closed.records), closed_size * (words + 1)), record, words + 1
-            )
-            closed_size += 1
-        elif status[number] <= FOREIGN:
+        record, group = offset(records, number * (words + 1)), i64(status[number] != EXPANDED)
+        if status[number] <= FOREIGN:
             place = home
             if status[number] == FOREIGN:
                 owner = owner_of(share, record[0])
                 place = locate(bounds, record, words) if owner == share.shard else ~owner
-            address = place << LAYER_BITS | layer_of(
-                order, g_of(record[words]), h_of(record[words])
-            )
+            layer = layer_of(order, g_of(record[words]), h_of(record[words]))
+            address = place << LAYER_BITS | layer
             band = address >> order.band_bits
             at = i64(folded_product(u64(band), u64(0x9E3779B97F4A7C15))) & mask
-            while slots[at] and table[2 * slots[at] - 2] >> order.band_bits != band:
+            while slots[at] and table[2 * slots[at]] >> order.band_bits != band:
                 at = (at + 1) & mask
             if not slots[at]:
-                table[2 * count], table[2 * count + 1] = address, 0
+                slots[at], table[2 * count], table[2 * count + 1] = count, address, 0
                 count += 1
-                slots[at] = count
-            table[2 * slots[at] - 2] = min(table[2 * slots[at] - 2], address)
-            group_of[number] = slots[at] - 1
-            table[2 * slots[at] - 1] += 1
-    closed.counts[SIZE] = closed_size
-    start = 0
-    for group in range(count):
-        table[2 * group + 1], start = start, start + table[2 * group + 1]
-    for number in range(size):
-        if status[number] <= FOREIGN:
-            end = offset(table, 2 * group_of[number] + 1)
-            target = offset(pointer(mail), end[0] * (words + 1))
-            copy_words(target, offset(records, number * (words + 1)), words + 1)
-            end[0] += 1
+            group = i64(slots[at])
+            if address < table[2 * group]:
+                table[2 * group] = address
+        group_of[number] = group
+        table[2 * group + 1] += 1
+    _sort_by_group(work.links, size, groups, count, rows)
     return count
 
 
 @kernel
-def partition(shape: Any, records: Any, bound: Any, upper: Any) -> int:
-    """Keep the records below `bound` in order at the front, and move the rest to `upper`."""
-    words, kept, moved = len(shape), 0, 0
+def partition(shape: Any, records: Any, bounds: Any, group_of: Any, rows: Any, groups: Any) -> None:
+    """Sort the records' numbers into a group for each bound, as `settle` does."""
+    words, place = len(shape), 0
+    for group in range(len(bounds)):
+        groups[group, 1] = 0
     for number in range(len(records)):
         record = offset(pointer(records), number * (words + 1))
-        if precedes(record, pointer(bound), words):
-            copy_words(offset(pointer(records), kept * (words + 1)), record, words + 1)
-            kept += 1
-        else:
-            copy_words(offset(pointer(upper), moved * (words + 1)), record, words + 1)
-            moved += 1
-    return kept
+        if not in_span(bounds[place : place + 2], record, words):  # neighbours mostly agree
+            place = locate(bounds, record, words)
+        pointer(group_of)[number] = place
+        pointer(groups)[2 * place + 1] += 1
+    _sort_by_group(group_of, len(records), groups, len(bounds), rows)

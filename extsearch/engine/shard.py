@@ -11,9 +11,9 @@ import numpy as np
 from extsearch.engine.closed_set import ClosedSet
 from extsearch.engine.limits import Limits, least_capacity
 from extsearch.engine.open_list import OpenList
-from extsearch.engine.order import LAST_LAYER
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
+from extsearch.engine.scheduler import Scheduler
 from extsearch.engine.table import Table
 from extsearch.engine.tracing import ancestors_among, trace_back
 from extsearch.engine.visit import Job, Mail, Outcome, Tally, Visitor, split_size
@@ -23,8 +23,6 @@ from storage import codec
 from storage.piles import Piece, Pile, Piles, unpack
 from storage.store import Store
 
-_VISIT_OVERHEAD = 4000  # in records re-read
-_DIVE_SHARE = 4  # a band begins with its best ranges, up to this fraction of the closed set
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
 
 _compiled: set[tuple[int, bool]] = set()
@@ -75,10 +73,10 @@ class Shard:
         self._pool = ThreadPoolExecutor(self._threads, "search")
         self._visitors: list[Visitor | None] = [None] * self._threads
         self._turn = threading.Condition()
-        self._deepest = 0  # the best layer visited in this band
+        self._scheduler = Scheduler(problem.order, self.open, self.closed)
         self._busy: set[int] = set()
         self.outbox: list[Mail] = []  # for other shards
-        self._tally, self._best, self._halted, self._credit = Tally(), 0, False, 0
+        self._tally, self._best, self._halted = Tally(), 0, False
 
     def snapshot(self) -> dict[str, Any]:
         self._piles.flush()
@@ -114,9 +112,7 @@ class Shard:
         Returns when there are none, at a better goal, when the store is due for a commit, or
         when the time is up.
         """
-        if bound > self.open.bound and self.problem.order.informed:
-            self._credit, self._deepest = self.closed.count // _DIVE_SHARE, LAST_LAYER
-        self.open.advance(bound)
+        self._scheduler.advance(bound)
         self._tally, self._best, self._halted = Tally(), best, False
         deadline = time.monotonic() + seconds
         if len(self.ranges) == 1 or self._threads == 1:
@@ -152,35 +148,15 @@ class Shard:
                 late = time.monotonic() > deadline or self._store.is_due
                 if stop() or (late and self._tally.generated):
                     return None
-                if (number := self._choose()) is not None:
-                    return self._prepare(thread, number, stop)
+                if choice := self._scheduler.choose(self._busy):
+                    return self._prepare(thread, *choice, stop)
                 if not self._busy:
                     return None
                 self._turn.wait()
 
-    def _choose(self) -> int | None:
-        """The idle range with the most work for the cost of loading it.
-
-        A goal is nearest in the range with the best state. That comes first while there is credit,
-        and whenever its state is the best yet.
-        """
-        idle = (bucket for bucket in self.open.buckets() if bucket[1] not in self._busy)
-        layer, number, _ = next(idle, (LAST_LAYER + 1, 0, None))
-        if layer > self.open.bound:
-            return None
-        if self._credit > 0 or layer < self._deepest:
-            self._credit -= self.closed.piles[number].count + _VISIT_OVERHEAD
-            self._deepest = min(self._deepest, layer)
-            return number
-        worth = self.open.due / (self.closed.unloaded + _VISIT_OVERHEAD)
-        for number in self._busy:
-            worth[number] = 0
-        best = int(worth.argmax())
-        if self.problem.order.greedy:
-            self._credit += self.closed.piles[best].count + _VISIT_OVERHEAD
-        return best
-
-    def _prepare(self, thread: int, number: int, stop: Callable[[], bool]) -> Callable[[], None]:
+    def _prepare(
+        self, thread: int, number: int, bound: int, stop: Callable[[], bool]
+    ) -> Callable[[], None]:
         capacity, size = self.limits.capacity(self.closed.count), self.closed.piles[number].count
         visitor = self._visitor(thread, capacity)
         self._busy.add(number)
@@ -188,9 +164,9 @@ class Shard:
             pieces = self.closed.pieces(number)
             return lambda: self._apply(number, visitor.split_stored(pieces), None)
         table, unloaded = self.closed.lend(number, capacity)
-        seeds = self.open.take(number, capacity // 2)
+        seeds = self.open.take(number, capacity // 2, bound)
         batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
-        job = Job(number, self.ranges, table, unloaded, seeds, self.open.bound, self._best, batch)
+        job = Job(number, self.ranges, table, unloaded, seeds, bound, self._best, batch)
         return lambda: self._apply(number, visitor.visit(job, stop), job)
 
     def _visitor(self, thread: int, capacity: int) -> Visitor:
@@ -201,14 +177,15 @@ class Shard:
 
     def _apply(self, number: int, outcome: Outcome, job: Job | None) -> None:
         with self._turn:
-            if outcome.split_at is None:
-                self.closed.add(number, outcome.closed)
-            else:
-                self.ranges = self.ranges.split(outcome.split_at)
-                self.closed.split(number, outcome.closed, outcome.upper)
-                self.open.add_range()
+            if outcome.split_off:
+                self.closed.clear(number)
+            self.closed.add(number, outcome.closed)
             if job:
-                self.closed.give_back(number, job.table)
+                self.closed.give_back(number, job.table, outcome.closed)
+            for bound, pieces in outcome.split_off:
+                self.ranges = self.ranges.split(bound)
+                self.closed.add_range(pieces)
+                self.open.add_range()
             for address, layer, pieces in outcome.mail:
                 if address >= 0:
                     self.open.add(layer, address, pieces)
@@ -224,8 +201,6 @@ class Shard:
         return trace_back(self.problem, self.ranges, self._closed_records, record)
 
     def _closed_records(self, number: int) -> States:
-        if table := self.closed.cached(number):
-            return table.filled
         pile = self.closed.piles[number]
         return unpack(
             self.closed.pieces(number), np.empty((pile.count, self._piles.width), np.uint64)

@@ -1,12 +1,14 @@
 """An exact hash table of records, kept in the order in which they arrived.
 
-A record is a packed state and one more word, its label. The index is open-addressed. A slot holds
-a record's number plus one, and above it some bits of its hash, so most misses never touch a record.
+A record is a packed state and one more word, its label. A slot of the index holds a record's
+number and some bits of its hash. One vector comparison searches a bucket of slots, so most misses
+cost no mispredicted branch and never touch a record.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -16,6 +18,7 @@ from extsearch.engine.labels import g_of
 from storage.jit import (
     Pointer,
     Word,
+    everywhere,
     folded_product,
     i64,
     inline,
@@ -24,13 +27,17 @@ from storage.jit import (
     pointer,
     prefetch,
     scratch,
+    trailing_zeros,
+    u32,
     u64,
 )
 
-NUMBER_BITS = 23
-MAX_RECORDS = 1 << (NUMBER_BITS - 1)
+NUMBER_BITS = 22
+MAX_RECORDS = 1 << NUMBER_BITS
 _NUMBER = (1 << NUMBER_BITS) - 1
 _TAG = 0xFFFFFFFF - _NUMBER
+_IN_USE = 1 << 31
+_BUCKET = 8  # slots
 _LOOKAHEAD = 64
 
 # Places in Table.counts.
@@ -46,7 +53,9 @@ class Table(NamedTuple):
     def empty(cls, capacity: int, words: int) -> "Table":
         """`capacity` is a power of two."""
         records = np.empty((capacity, words + 1), np.uint64)
-        return cls(records, np.empty(2 * capacity, np.uint32), np.zeros(3, np.int64))
+        slots = np.empty(2 * capacity + _BUCKET, np.uint32)
+        unaligned = -slots.ctypes.data // 4 % _BUCKET  # a bucket must not straddle cache lines
+        return cls(records, slots[unaligned : unaligned + 2 * capacity], np.zeros(3, np.int64))
 
     @staticmethod
     def bytes_a_record(words: int) -> int:
@@ -102,35 +111,48 @@ def copy_words(_: Any, target: Any, source: Any, words: Any) -> Any:
     return types.void(target, source, i64), build
 
 
+@intrinsic
+def _slots_with(_: Any, bucket: Any, mask: Any, value: Any) -> Any:
+    """A bit for each slot of a bucket, set where `slot & mask == value`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(32), _BUCKET)
+        slots = builder.load(builder.bitcast(args[0], vector.as_pointer()), align=4)
+        masks, values = (everywhere(builder, scalar, _BUCKET) for scalar in args[1:])
+        equal = builder.icmp_unsigned("==", builder.and_(slots, masks), values)
+        return builder.zext(builder.bitcast(equal, ir.IntType(_BUCKET)), ir.IntType(64))
+
+    return u64(bucket, u32, u32), build
+
+
+@inline
+def _tag_of(code: int) -> int:
+    return (code >> 32) & _TAG | _IN_USE
+
+
 @inline
 def find(
     records: Pointer, slots: Pointer, mask: int, state: Pointer, code: int, words: int
 ) -> tuple[int, int]:
     """The slot where a state with this hash belongs, and its record's number or -1."""
-    at = code & mask
-    tag = (code >> 32) & _TAG
+    bucket = code & mask & -_BUCKET
     while True:
-        slot = i64(slots[at])
-        number = (slot & _NUMBER) - 1
-        if slot == 0 or (
-            slot & _TAG == tag and same_state(offset(records, number * (words + 1)), state, words)
-        ):
-            return at, number
-        at = (at + 1) & mask
-
-
-@inline
-def prefetch_match(records: Pointer, slots: Pointer, mask: int, code: int, words: int) -> None:
-    """Fetch the record that `find` will probably compare, without a branch."""
-    slot = i64(slots[code & mask])
-    number = (slot & _NUMBER) * (slot & _TAG == (code >> 32) & _TAG)
-    prefetch(offset(records, (number - 1) * (words + 1)))
-    prefetch(offset(records, number * (words + 1) - 1))
+        alike = _slots_with(offset(slots, bucket), u32(_TAG), u32(_tag_of(code)))
+        while alike != u64(0):
+            at = bucket + trailing_zeros(alike)
+            number = i64(slots[at]) & _NUMBER
+            if same_state(offset(records, number * (words + 1)), state, words):
+                return at, number
+            alike &= alike - u64(1)
+        vacant = _slots_with(offset(slots, bucket), u32(_IN_USE), u32(0))
+        if vacant != u64(0):
+            return bucket + trailing_zeros(vacant), -1
+        bucket = (bucket + _BUCKET) & mask
 
 
 @inline
 def slot_for(code: int, number: int) -> int:
-    return ((code >> 32) & _TAG) | (number + 1)
+    return _tag_of(code) | number
 
 
 @kernel
@@ -141,9 +163,9 @@ def update_index(shape: Any, table: Table, expected: int) -> None:
     """
     words, counts = len(shape), table.counts
     records, slots = pointer(table.records), pointer(table.slots)
-    if counts[MASK] == 0 or counts[MASK] + 1 < min(3 * expected, len(table.slots)):
-        length = 2
-        while length < min(4 * expected, len(table.slots)):
+    if counts[MASK] == 0 or counts[MASK] + 1 < min(2 * expected, len(table.slots)):
+        length = _BUCKET
+        while length < min(2 * expected, len(table.slots)):
             length *= 2
         for at in range(length):
             slots[at] = 0
@@ -161,3 +183,11 @@ def update_index(shape: Any, table: Table, expected: int) -> None:
             if twin < 0 or g_of(state[words]) < g_of(records[twin * (words + 1) + words]):
                 slots[at] = slot_for(codes[row], first + row)
     counts[INDEXED] = size
+
+
+@kernel
+def gather(shape: Any, records: Any, rows: Any, out: Any) -> None:
+    width = len(shape) + 1
+    for at in range(len(rows)):
+        record = offset(pointer(records), pointer(rows)[at] * width)
+        copy_words(offset(pointer(out), at * width), record, width)

@@ -63,6 +63,7 @@ class Checkpoint:
     dead_end_rules: list[str] = field(default_factory=list)
     shards: int = 0  # on a cluster
     bytes_elsewhere: int = 0  # in shards on other machines
+    traffic: int = 0  # bytes sent between workers
     written: float = 0.0  # Unix time
 
     @property

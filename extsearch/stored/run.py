@@ -35,7 +35,8 @@ class Summary:
     expanded: int
     open: int  # duplicates and states that are already closed included
     closed: int
-    shards: int
+    shards: int  # on a cluster
+    traffic: int  # bytes sent between them
     bytes: int  # of the whole store
     bytes_a_state: float | None
     seconds: float
@@ -110,6 +111,7 @@ class StoredRun(AbstractContextManager["StoredRun"]):
                 open=progress.open,
                 closed=progress.closed,
                 shards=checkpoint.shards if checkpoint else 0,
+                traffic=checkpoint.traffic if checkpoint else 0,
                 bytes=size,
                 bytes_a_state=size / states if states else None,
                 seconds=figures.seconds,

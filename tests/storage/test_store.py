@@ -29,7 +29,8 @@ def test_a_store_behaves_like_a_dictionary_while_its_map_grows(tmp_path):
             store.put(key, model[key])
             if chance.random() < 0.3:
                 gone = chance.choice(list(model))
-                store.delete(gone, len(model.pop(gone)))
+                store.delete(gone)
+                del model[gone]
                 assert store.read([gone]) == [None]
             if chance.random() < 0.1:
                 store.commit(wait=False)

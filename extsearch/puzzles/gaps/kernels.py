@@ -1,10 +1,12 @@
 """The rules of Gaps as batch kernels, with the `zero` and `misplaced` heuristics."""
 
 from functools import cache
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -12,11 +14,11 @@ from extsearch.kernels import EVALUATE, EXPAND, GOAL, Kernel, States, compiled
 from extsearch.puzzles.gaps import packing
 from extsearch.puzzles.gaps.packing import WORDS
 from extsearch.puzzles.gaps.rules import RULES
-from storage.jit import Pointer, Word, i64, inline, offset, trailing_zeros, u8, u64, view
+from storage.jit import Pointer, everywhere, i64, inline, offset, trailing_zeros, u8, u64, view
 
 STANDARD, LOCKED, FIXED = range(len(RULES))
 _FIRST_COLUMN = 0x0001_0001_0001_0001
-_BYTES = 0x0101_0101_0101_0101
+_ASSIGNMENTS = (list(permutations(range(4))) * 2)[:32]  # each row's suit; repeats fill a vector
 _SLOTS = 8 * WORDS
 _TOP_RANK = 0xF0  # a bit for each of its slots
 
@@ -48,6 +50,15 @@ def _load_cells(builder: Any, cells: Any) -> Any:
     return builder.load(builder.bitcast(cells, vector.as_pointer()), align=1)
 
 
+def _reduce(builder: Any, operation: str, vector: Any) -> Any:
+    lane = vector.type.element
+    name = f"llvm.vector.reduce.{operation}.v{vector.type.count}i{lane.width}"
+    function = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(lane, [vector.type]), name
+    )
+    return builder.call(function, [vector])
+
+
 @intrinsic
 def _occupied(_: Any, cells: Any) -> Any:
     """A bit for each cell that holds a card, by vector shifts: three times as fast as a loop."""
@@ -55,8 +66,7 @@ def _occupied(_: Any, cells: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         wide = ir.VectorType(ir.IntType(64), _SLOTS)
         bits = builder.shl(wide(1), builder.zext(_load_cells(builder, args[0]), wide))
-        kind, name = ir.FunctionType(wide.element, [wide]), f"llvm.vector.reduce.or.v{_SLOTS}i64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [bits])
+        return _reduce(builder, "or", bits)
 
     return u64(cells), build
 
@@ -66,10 +76,8 @@ def _cards_at(_: Any, cells: Any, cell: Any) -> Any:
     """A bit for each of a state's bytes, set where it equals `cell`: one vector comparison."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, lanes = (ir.VectorType(ir.IntType(bits), _SLOTS) for bits in (8, 32))
-        first = builder.insert_element(vector(None), args[1], lanes.element(0))
-        everywhere = builder.shuffle_vector(first, first, lanes(None))
-        equal = builder.icmp_unsigned("==", _load_cells(builder, args[0]), everywhere)
+        cell = everywhere(builder, args[1], _SLOTS)
+        equal = builder.icmp_unsigned("==", _load_cells(builder, args[0]), cell)
         return builder.zext(builder.bitcast(equal, ir.IntType(_SLOTS)), ir.IntType(64))
 
     return u64(cells, u8), build
@@ -118,52 +126,34 @@ def _expand(
     return total
 
 
-@inline
-def _placed_in_rows(state: Pointer, columns: Pointer) -> tuple[int, int, int, int]:
-    """For each row, a byte a suit: how many of its cards stand there in their own column."""
-    placed = odd = low = last = u64(0)
-    for word in range(WORDS):
-        wrong_column = (state[word] ^ columns[word]) & u64(15 * _BYTES)
-        in_place = ~(wrong_column + u64(15 * _BYTES)) >> u64(4) & u64(_BYTES)
-        in_odd_row, in_low_row = in_place & state[word] >> u64(4), in_place & state[word] >> u64(5)
-        placed, odd, low = placed + in_place, odd + in_odd_row, low + in_low_row
-        last += in_odd_row & in_low_row
-    first, second, third = placed + last - odd - low, odd - last, low - last
-    return _add_halves(first), _add_halves(second), _add_halves(third), _add_halves(last)
+@intrinsic
+def _most_placed(_: Any, cells: Any, columns: Any) -> Any:
+    """The cards in place under the best assignment of suits to rows, and under the fixed one."""
 
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        byte, word = ir.IntType(8), ir.IntType(32)
+        cells, columns = (_load_cells(builder, pointer) for pointer in args)
+        totals = ir.VectorType(byte, len(_ASSIGNMENTS))(0)
+        for row, suits in enumerate(zip(*_ASSIGNMENTS, strict=True)):
+            homes = builder.add(columns, columns.type(16 * row))
+            in_place = builder.zext(builder.icmp_unsigned("==", cells, homes), cells.type)
+            ranks = builder.bitcast(in_place, ir.VectorType(word, _SLOTS // 4))
+            padded = ir.VectorType(word, 16)(list(range(16)))  # a power of two reduces fastest
+            ranks = builder.shuffle_vector(ranks, ranks.type(0), padded)
+            by_suit = builder.bitcast(_reduce(builder, "add", ranks), ir.VectorType(byte, 4))
+            chosen = builder.shuffle_vector(
+                by_suit, by_suit, ir.VectorType(word, len(suits))(suits)
+            )
+            totals = builder.add(totals, chosen)
+        counts = _reduce(builder, "umax", totals), builder.extract_element(totals, word(0))
+        return context.make_tuple(builder, signature.return_type, counts)
 
-@inline
-def _add_halves(word: Word) -> int:
-    return i64((word + (word >> u64(32))) & u64(0xFFFFFFFF))
-
-
-@inline
-def _best_pair(first: int, second: int, suit: int, other: int) -> int:
-    """The most cards in place when two rows share two suits."""
-    one_way = (first >> 8 * suit & 255) + (second >> 8 * other & 255)
-    return max(one_way, (first >> 8 * other & 255) + (second >> 8 * suit & 255))
-
-
-@inline
-def _count_misplaced(data: Pointer, state: Pointer) -> int:
-    """The cards out of place, under the assignment of suits to rows that leaves fewest."""
-    a, b, c, d = _placed_in_rows(state, offset(data, 2))
-    if data[1] == FIXED:
-        placed = (a & 255) + (b >> 8 & 255) + (c >> 16 & 255) + (d >> 24)
-    else:
-        placed = max(
-            _best_pair(a, b, 0, 1) + _best_pair(c, d, 2, 3),
-            _best_pair(a, b, 0, 2) + _best_pair(c, d, 1, 3),
-            _best_pair(a, b, 0, 3) + _best_pair(c, d, 1, 2),
-            _best_pair(a, b, 1, 2) + _best_pair(c, d, 0, 3),
-            _best_pair(a, b, 1, 3) + _best_pair(c, d, 0, 2),
-            _best_pair(a, b, 2, 3) + _best_pair(c, d, 0, 1),
-        )
-    return 4 * (i64(data[0]) - 1) - placed
+    return types.UniTuple(u8, 2)(cells, columns), build
 
 
 def _estimate(data: Pointer, states: Pointer, count: int, estimates: Pointer) -> int:
     for row in range(count):
-        misplaced = _count_misplaced(data, offset(states, row * WORDS))
+        best, fixed = _most_placed(offset(states, row * WORDS), offset(data, 2))
+        misplaced = 4 * (i64(data[0]) - 1) - i64(fixed if data[1] == FIXED else best)
         estimates[row] = misplaced * i64(data[2 + WORDS]) if misplaced else GOAL
     return 0
