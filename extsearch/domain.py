@@ -83,7 +83,8 @@ class Puzzle(ABC, Generic[State]):
         return self.write(state)
 
     def plan(self, asked: Method, resources: Resources) -> list[Method]:
-        """The methods to try in turn. All but the last have a budget.
+        """The methods to try in turn. One gives way to the next when its budget is spent, or when it
+        is `any` and has found a solution that is not known to be shortest.
 
         None is left at `auto`, except that `any` with the heuristic `auto` follows the `guide`.
         """

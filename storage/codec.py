@@ -39,7 +39,8 @@ _PAIRS, _ZSTD_PAIRS = 1, 2
 _STRETCH = 4096  # bytes that a kernel works on at a time, within the first-level cache
 _RING_WORDS = 2 * _STRETCH // 8
 _PLACES = _STRETCH + 8
-_FAST = zstandard.ZstdCompressionParameters.from_level(1, hash_log=12)
+# Level 1 would save a third of the bytes, and cost a twentieth of a search's time.
+_FAST = zstandard.ZstdCompressionParameters.from_level(-5, hash_log=12, min_match=7)
 
 
 class _Tools(threading.local):

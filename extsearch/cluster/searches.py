@@ -51,7 +51,7 @@ def _remove_shards(root: str | None, run: str, shards: int) -> None:
 
 
 class ClusterSearches(Searches):
-    """The last method of a plan is sharded. Probes with a budget run here."""
+    """Probes with a budget still run here."""
 
     def __init__(self, journal: Journal, settings: Settings, cleanup: ExitStack) -> None:
         super().__init__(journal, settings.resources())
@@ -70,14 +70,13 @@ class ClusterSearches(Searches):
     def _space(
         self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, problem: Problem, saved: Any
     ) -> Space:
-        if checkpoint.stage < len(checkpoint.methods) - 1:
+        if checkpoint.method.budget is not None:
             return super()._space(number, puzzle, checkpoint, problem, saved)
         if saved and "run" not in saved:
             raise InputError("this search began without --cluster, so it must go on without")
         compile_kernels(problem)  # once, and not in a race between workers
         cluster, store = self._connect(saved), self._journal.store
-        if not store.on_disk:
-            self._journal.commit()
+        self._journal.commit()  # shards go inside it, and an earlier stage's are given up
         root = inside(store.folder, saved["inside"] if saved else cluster.is_local)
         workers = _one_each(holders(cluster, root, saved)) if saved else cluster.workers
         run = saved["run"] if saved else os.urandom(4).hex()

@@ -35,6 +35,8 @@ FINISHED, PAUSED, FOUND_GOAL, KERNEL_FAILED, TOO_COSTLY = range(5)
 # Places in Work.tally.
 ADMITTED, QUEUE_SIZE, LOWEST, BEST, EXPANSIONS, GENERATED, EVALUATED, H_SUM = range(8)
 
+_LOOKAHEAD = 16  # candidates whose slots are being fetched
+
 
 class Work(NamedTuple):
     """One thread's scratch space."""
@@ -149,11 +151,14 @@ def _add_new(
     records, slots, mask = pointer(fresh.records), pointer(fresh.slots), fresh.counts[MASK]
     old, old_slots, old_mask = pointer(closed.records), pointer(closed.slots), closed.counts[MASK]
     codes, status, size = pointer(work.integers[0]), pointer(work.status), fresh.counts[SIZE]
-    for row in range(count):
-        code = codes[row] = hash_state(offset(states, row * step), words)
-        prefetch(offset(slots, code & mask))
-        prefetch(offset(old_slots, code & old_mask))
-    for row in range(count):
+    for ahead in range(count + _LOOKAHEAD):
+        if ahead < count:
+            code = codes[ahead] = hash_state(offset(states, ahead * step), words)
+            prefetch(offset(slots, code & mask))
+            prefetch(offset(old_slots, code & old_mask))
+        row = ahead - _LOOKAHEAD
+        if row < 0:
+            continue
         state, code, g = offset(states, row * step), codes[row], g_of(labels[row])
         at, twin = find(records, slots, mask, state, code, words)
         if twin >= 0:
@@ -250,7 +255,7 @@ def expand_range(
     outcome = PAUSED
     while outcome == PAUSED:
         first = fresh.counts[SIZE]
-        if first + burst > (fresh.counts[MASK] + 1) // 2:
+        if first + burst > min((fresh.counts[MASK] + 1) * 2 // 3, len(fresh.records)):
             break
         seeding = tally[ADMITTED] < len(seeds)
         if seeding:

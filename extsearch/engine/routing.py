@@ -13,12 +13,18 @@ from storage.jit import Pointer, folded_product, i64, inline, kernel, offset, po
 @inline
 def locate(bounds: Any, state: Pointer, words: int) -> int:
     """The place of the last bound that is not above the state."""
-    place, count = 0, len(bounds)
+    keys, place, count = pointer(bounds), 0, len(bounds)
+    while count > 1:  # by the first word alone, which needs no branch
+        half = count >> 1
+        place += half * (keys[(place + half) * words] < state[0])
+        count -= half
+    count = 1
+    while place + count < len(bounds) and keys[(place + count) * words] == state[0]:
+        count *= 2
+    count = min(count, len(bounds) - place)
     while count > 1:
         half = count >> 1
-        place += half * (
-            not precedes(state, offset(pointer(bounds), (place + half) * words), words)
-        )
+        place += half * (not precedes(state, offset(keys, (place + half) * words), words))
         count -= half
     return place
 

@@ -163,9 +163,9 @@ def update_index(shape: Any, table: Table, expected: int) -> None:
     """
     words, counts = len(shape), table.counts
     records, slots = pointer(table.records), pointer(table.slots)
-    if counts[MASK] == 0 or counts[MASK] + 1 < min(2 * expected, len(table.slots)):
+    if counts[MASK] == 0 or counts[MASK] + 1 < min(expected * 3 // 2 + 2, len(table.slots)):
         length = _BUCKET
-        while length < min(2 * expected, len(table.slots)):
+        while length < min(expected * 3 // 2 + 2, len(table.slots)):
             length *= 2
         for at in range(length):
             slots[at] = 0

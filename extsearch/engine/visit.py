@@ -121,7 +121,7 @@ class Visitor:
 
         fresh.reset()
         work.reset(job.best)
-        update_index(shape, fresh, 6 * sum(map(count_of, job.seeds)) + burst)
+        update_index(shape, fresh, 4 * sum(map(count_of, job.seeds)) + burst)
         for piece in job.seeds:
             run(unpack([piece], self._block) if isinstance(piece, bytes) else piece, 0)
         while True:
@@ -140,7 +140,7 @@ class Visitor:
             ):
                 break
             if done < until:  # the index is full
-                update_index(shape, fresh, 4 * size + burst)
+                update_index(shape, fresh, 3 * size + burst)
         if why == expansion.KERNEL_FAILED:
             (problem.expand if problem.expand.errors else evaluate).check(FAILED)
         if why == expansion.TOO_COSTLY:

@@ -73,6 +73,7 @@ class Checkpoint:
     def next_stage(self) -> None:
         self.stage, self.stage_began = self.stage + 1, self.progress.expanded
         self.progress.verdict, self.progress.open, self.progress.closed = None, 0, 0
+        self.shards = self.bytes_elsewhere = 0
 
     def repeat_with(self, words: int, branching: int) -> None:
         """Make the next stage this one again, with more room for a state and its successors."""

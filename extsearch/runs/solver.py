@@ -97,8 +97,8 @@ class Solver:
             return False
         if progress.verdict == "solved":  # by a probe, which gives the next method a bound
             return checkpoint.method.search == "any" and self._journal.method.search != "any"
-        spent = progress.expanded - checkpoint.stage_began
-        return not progress.verdict and spent >= (checkpoint.method.budget or math.inf)
+        spent, budget = progress.expanded - checkpoint.stage_began, checkpoint.method.budget
+        return not progress.verdict and budget is not None and spent >= budget
 
     def _drive(self, search: Search) -> None:
         progress, clock = self._checkpoint.progress, time.monotonic

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from extsearch.domain import Heuristic, Puzzle
 from extsearch.errors import InputError
-from extsearch.method import Resources
+from extsearch.method import Method, Resources
 from extsearch.puzzles.gaps import notation, packing
 from extsearch.puzzles.gaps.enhancements import DEAD_END_RULES, ENHANCEMENTS, GUIDE_DEAD_END_RULES
 from extsearch.puzzles.gaps.moves import play
@@ -15,6 +16,8 @@ from extsearch.puzzles.gaps.rules import RULES, Board, is_won, moves, width_of
 
 if TYPE_CHECKING:
     from extsearch.kernels import Kernel
+
+_EASY = 3000  # expansions
 
 
 class Gaps(Puzzle[Board]):
@@ -91,6 +94,16 @@ class Gaps(Puzzle[Board]):
             return Heuristic(evaluate, self._in_use(DEAD_END_RULES))
         make = {"zero": kernels.zero, "misplaced": kernels.misplaced}[name]
         return Heuristic(make(self.width, self.rules))
+
+    def plan(self, asked: Method, resources: Resources) -> list[Method]:
+        """A greedy search proves `No solution` on as few states as A*, at a tenth of the cost."""
+        (method,) = super().plan(asked, resources)
+        shortest, greedy = Method("astar", self.heuristics[-1]), Method("any")
+        if asked == Method():
+            return [replace(shortest, budget=_EASY), greedy, shortest]
+        if asked == greedy:
+            return [replace(shortest, budget=0), greedy]  # the first just gives a lower bound
+        return [method]
 
     def guide(self, resources: Resources) -> Heuristic:
         from extsearch.puzzles.gaps.guide import guide
