@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_TOUCHES = 12  # between two releases
-RESIDENT_BYTES = (_TOUCHES + 4) * (2 << 20)  # at worst, with the B-tree's upper pages
+_TOUCHES = 6  # between two releases
+RESIDENT_BYTES = (_TOUCHES + 3) * (2 << 20)  # at worst, with the B-tree's upper pages
 
 _madvise = ctypes.CDLL(None).madvise
 _madvise.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int

@@ -66,7 +66,8 @@ class BestFirst:
     def advance(self, seconds: float, stop: Callable[[], bool]) -> None:
         progress = self._progress
         best = _NO_SOLUTION_YET if progress.cost is None else progress.cost
-        tally = self._space.work(self._bound, best, seconds, stop)
+        bound = self._bound if self._order.greedy else min(self._bound, (best << H_BITS) - 1)
+        tally = self._space.work(bound, best, seconds, stop)
         progress.expanded += tally.expanded
         progress.generated += tally.generated
         progress.evaluated += tally.evaluated
@@ -106,7 +107,8 @@ class BestFirst:
             proven = min(f / max(order.weight, 1), cost)
             progress.lower_bound = max(progress.lower_bound, math.ceil(proven - 1e-9))
             progress.begin_iteration(int(min(f, cost)))
-            if cost <= f:
+            # An inconsistent h can leave states open below f. `verify` needs them expanded.
+            if cost <= (f if head is None or order.greedy else head >> H_BITS):
                 progress.verdict = "solved"
 
     def snapshot(self) -> dict[str, Any]:

@@ -16,7 +16,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-import psutil
 import zstandard
 
 from extsearch.domain import Heuristic, Puzzle
@@ -33,6 +32,7 @@ from extsearch.engine.descent import (
     Descent,
 )
 from extsearch.engine.duplicates import DuplicateTest
+from extsearch.engine.memory import resident_bytes
 from extsearch.engine.search import Progress
 from extsearch.engine.walker import WHOLE_TREE, Part, Walker, forks_of, split
 from extsearch.kernels import DEAD_END, GOAL, evaluate_all
@@ -77,7 +77,7 @@ class DepthFirst:
         if self._method.search == "idastar" and heuristic.descent:
             descent = heuristic.descent()
         threads = given.threads if descent else 1
-        used = psutil.Process().memory_info().rss + _MEMORY_MARGIN
+        used = resident_bytes() + _MEMORY_MARGIN
         memory = given.memory - used
         if descent is None:
             self._kernels.insert(0, puzzle.expander())

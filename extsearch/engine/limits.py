@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import psutil
 from humanfriendly import format_size
 
+from extsearch.engine.memory import resident_bytes
 from extsearch.engine.table import MAX_RECORDS, Table
 from extsearch.errors import ResourceError
 from extsearch.method import Resources
@@ -12,7 +12,7 @@ from storage.codec import BLOCK_BYTES
 from storage.store import StoreLimits
 
 MiB = 1 << 20
-_MARGIN = 20 * MiB  # for Python's own objects and the allocator's slack
+_MARGIN = 16 * MiB  # for Python's own objects and the allocator's slack
 _THREAD_OVERHEAD = 5 * BLOCK_BYTES
 _FAST_TABLE_BYTES = 16 * MiB  # a table this large still works from the processor's cache
 _MANY_RANGES = 2048
@@ -30,7 +30,7 @@ class Limits:
     @classmethod
     def within(cls, resources: Resources, words: int, branching: int) -> "Limits":
         """Share out what the process has not yet used."""
-        used = psutil.Process().memory_info().rss + _MARGIN
+        used = resident_bytes() + _MARGIN
         room = resources.memory - used
         record = Table.bytes_a_record(words)
 
@@ -40,7 +40,7 @@ class Limits:
 
         first = max(least_capacity(branching), min(2048, _power_of_two(MiB // record)))
         least = max(first, _power_of_two(MiB // record))
-        needed = 2 * a_thread(least) + StoreLimits(2 * MiB).memory
+        needed = a_thread(least) * 5 // 4 + StoreLimits(2 * MiB).memory
         if room < needed:
             enough = format_size((used + needed) // (16 * MiB) * 16 * MiB + 32 * MiB, binary=True)
             raise ResourceError(

@@ -32,9 +32,10 @@ class OpenList:
         self.due = np.append(self.due, 0)
 
     def advance(self, bound: int) -> None:
-        for layer in self._layers.irange(self.bound + 1, bound):
+        low, high = sorted((self.bound, bound))
+        for layer in self._layers.irange(low + 1, high):
             for number, pile in self._layers[layer].items():
-                self.due[number] += pile.count
+                self.due[number] += pile.count if bound > self.bound else -pile.count
         self.bound = bound
 
     def restore(self, layer: int, number: int, pile: Pile) -> None:

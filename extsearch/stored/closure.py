@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import psutil
 from humanfriendly import format_size
 
 from extsearch.domain import Puzzle
 from extsearch.engine.labels import MAX_COST, costs_in
+from extsearch.engine.memory import resident_bytes
 from extsearch.engine.table import MAX_RECORDS, SIZE, Table, shape_of, update_index
 from extsearch.errors import ResourceError
 from extsearch.kernels import DEAD_END, GOAL, Kernel, States, evaluate_all
@@ -66,7 +66,7 @@ class Closure:
             min(self._capacity, 1 << 17), 1 << (16 * self._puzzle.branching).bit_length()
         )
         a_thread = (self._capacity + 4 * self._room) * Table.bytes_a_record(self._words)
-        used = psutil.Process().memory_info().rss + _MARGIN
+        used = resident_bytes() + _MARGIN
         if resources.memory < used + a_thread:
             least = format_size(used + a_thread + _MARGIN, binary=True)
             raise ResourceError(f"this store needs a --memory of {least} to verify")

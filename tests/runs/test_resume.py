@@ -35,7 +35,7 @@ def signal_at(monkeypatch):
     return arrange
 
 
-@pytest.mark.parametrize("job", JOBS, ids=str)
+@pytest.mark.parametrize("job", JOBS)
 def test_a_failed_write_changes_no_result(job, tmp_path):
     expected = survive.outcome(solve(job[0], **job[1]))
     for write, committed in (0, False), (1, True), (3, False), (4, True):
@@ -43,7 +43,7 @@ def test_a_failed_write_changes_no_result(job, tmp_path):
         assert survive.outcome(result) == expected
 
 
-@pytest.mark.parametrize("job", JOBS[:2], ids=str)
+@pytest.mark.parametrize("job", JOBS[:2])
 def test_kill_9_changes_no_result(job, tmp_path):
     result, hits = survive.after_kills(job, 2, tmp_path, random.Random(1))
     assert hits and survive.outcome(result) == survive.outcome(solve(job[0], **job[1]))
@@ -88,8 +88,8 @@ def test_slices_of_a_search_add_up(tmp_path, search):
 
 
 def test_a_store_resumes_when_moved_with_less_memory_after_its_disk_limit(tmp_path):
-    with survive.tiny_limits(records=4096), pytest.raises(DiskFull):
-        solve(COUNTED, count=True, store=tmp_path / "a", disk="140KB")
+    with survive.tiny_limits(records=4096, pending=30_000), pytest.raises(DiskFull):
+        solve(COUNTED, count=True, store=tmp_path / "a", disk="200KB")
     with extsearch.inspect(tmp_path / "a") as run:
         assert run.summary().closed > 2000
     with survive.tiny_limits(records=256):

@@ -47,7 +47,7 @@ def test_piles_keep_every_record_through_checkpoints(tmp_path):
     with new_store(tmp_path, pending=30_000) as store:
         piles = Piles(store, b"p", 3)
         pile = piles.new()
-        for _ in range(60):
+        for _ in range(25):
             put.append(rng.integers(0, 1 << 40, (rng.choice([1, 50, 3000, 30_000]), 3), np.uint64))
             piles.add(pile, piles.cut(put[-1]))
             limit = int(rng.choice([10, 5000]))

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 
-import extsearch
 from extsearch.errors import InputError, Outgrown
 from extsearch.kernels import DEAD_END, FAILED, GOAL, Kernel, States
 
 INFINITE_H = "the heuristic is infinite"
 _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    str(Path(extsearch.__file__).parent),
+    str(Path(__file__).parents[2]),
 )
 _ADDRESS, _INTEGER = ctypes.c_void_p, ctypes.c_int64
 _EXPAND = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS, _ADDRESS, _ADDRESS)

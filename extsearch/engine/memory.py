@@ -1,0 +1,19 @@
+"""How much memory the process is really using."""
+
+import ctypes
+import gc
+
+import psutil
+
+_WORTH_TRIMMING = 8 << 20
+_trimmed = [0]  # the resident size after the last time
+
+
+def resident_bytes() -> int:
+    """The allocator keeps what a finished search or the compiler has freed, unless it is asked."""
+    resident = psutil.Process().memory_info().rss
+    if resident > _trimmed[0] + _WORTH_TRIMMING:
+        gc.collect()
+        ctypes.CDLL(None).malloc_trim(0)
+        resident = _trimmed[0] = psutil.Process().memory_info().rss
+    return resident

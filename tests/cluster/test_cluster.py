@@ -1,0 +1,193 @@
+"""Real Dask processes on loopback."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+import extsearch
+from extsearch import Gaps, InputError, StoreError, Tiles, solve
+
+GAPS = Gaps(extsearch.deal(9, 8))
+TILES = Tiles("8 6 7 2 5 4 3 0 1")
+# Tiny limits make every round a checkpoint.
+TINY = (
+    "from tools.survive import tiny_limits; limits = tiny_limits(4096, 50_000); limits.__enter__()"
+)
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+class Farm:
+    """A scheduler and workers as users start them, each worker with a disk of its own."""
+
+    def __init__(self, folder, workers):
+        self.folder, self.workers, self.scheduler = folder, [None] * workers, None
+        self.revive()
+
+    def _dask(self, home, program, *arguments):
+        local = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
+        command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *local, *arguments]
+        environment = os.environ | {"XDG_CACHE_HOME": str(self.folder / home)}
+        return subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
+
+    def revive(self):
+        from distributed import Client
+
+        if not self.scheduler or self.scheduler.poll() is not None:
+            self.close()
+            file = self.folder / f"{time.time_ns()}.json"
+            self.scheduler = self._dask(
+                "scheduler", "scheduler", "--port=0", f"--scheduler-file={file}"
+            )
+            self.address = json.loads(until(lambda: file.exists() and file.read_text()))["address"]
+        options = "--no-nanny", "--nthreads=1", "--memory-limit=0", f"--preload={TINY}"
+        for index, worker in enumerate(self.workers):
+            if not worker or worker.poll() is not None:
+                self.workers[index] = self._dask(f"disk{index}", "worker", self.address, *options)
+        with Client(self.address) as client:
+            pids = {worker.pid for worker in self.workers}
+            until(lambda: set(client.run(os.getpid, on_error="ignore").values()) == pids)
+
+    def close(self):
+        for process in filter(None, [*self.workers, self.scheduler]):
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def farm(tmp_path_factory):
+    for puzzle in GAPS, TILES:  # compiles here, and not in every worker
+        solve(puzzle, search="astar", heuristic="misplaced", time_limit=0)
+    farm = Farm(tmp_path_factory.mktemp("farm"), 3)
+    yield farm
+    farm.close()
+
+
+@pytest.mark.parametrize(
+    "puzzle, options",
+    [
+        (Gaps(extsearch.deal(5, 7)), {"heuristic": "misplaced"}),
+        (Gaps(extsearch.deal(12), "fixed"), {"search": "any", "heuristic": "misplaced"}),
+        (TILES, {"heuristic": "manhattan"}),
+        (Tiles("1 2 3 4 5 0", size=(3, 2)), {"by_depth": True}),
+    ],
+)
+def test_three_workers_give_the_results_of_one_machine(farm, tmp_path, puzzle, options):
+    alone = solve(puzzle, **{"search": "astar"} | options)
+    spread = solve(puzzle, cluster=farm.address, store=tmp_path, **options)
+    for name in "verdict", "length", "optimal", "iterations", "by_depth":
+        assert getattr(spread, name) == getattr(alone, name)
+    assert next(extsearch.verify(tmp_path, cluster=farm.address)).accepted
+    with extsearch.inspect(tmp_path, cluster=farm.address) as run, run.states() as states:
+        assert len(states.shards) == run.summary().shards == 3
+        assert states.lookup(puzzle.start).status == "closed"
+    assert not list(tmp_path.glob("shard-*"))
+
+
+@contextmanager
+def client(*arguments, board=""):
+    command = [sys.executable, "-m", "extsearch", *map(str, arguments)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        process.stdin.write(board)
+        process.stdin.close()
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def closed_in(store):
+    try:
+        with extsearch.inspect(store) as run:
+            return sum(summary.closed for summary in run.summaries())
+    except StoreError:
+        return 0
+
+
+def test_resume_after_a_worker_the_client_and_the_scheduler_are_killed(farm, tmp_path):
+    chance, puzzle = random.Random(1), Gaps(extsearch.deal(42))
+    arguments, board = ("gaps", "--count", "--store", tmp_path), puzzle.write(puzzle.start)
+    for victim in "worker", "client", "scheduler":
+        before = closed_in(tmp_path)
+        with client(*arguments, "--cluster", farm.address, board=board) as process:
+            until(lambda before=before: closed_in(tmp_path) > before)
+            time.sleep(chance.uniform(0, 0.2))
+            victims = {"worker": chance.choice(farm.workers), "scheduler": farm.scheduler}
+            victims.get(victim, process).kill()
+            victims.get(victim, process).wait()
+            assert process.wait(90) == (-9 if victim == "client" else 4)
+            assert victim == "client" or "extsearch resume" in process.stderr.read()
+        farm.revive()
+        arguments, board = ("resume", tmp_path), ""
+
+    (shard,) = (farm.folder / "disk1").glob(f"extsearch/stores/*{run_of(tmp_path)}*")
+    hidden = shutil.move(shard, farm.folder / "hidden")
+    with pytest.raises(StoreError, match=f"is missing: {shard.name}"):
+        list(extsearch.resume(tmp_path, cluster=farm.address))
+    shutil.move(hidden, shard)
+    (result,) = extsearch.resume(tmp_path, cluster=farm.address)
+    assert result.states == result.expanded == 1_219_901
+
+
+def run_of(store):
+    from extsearch.runs import layout
+
+    with extsearch.inspect(store) as run:
+        return layout.required(run.environment, layout.snapshot_key(1))["run"]
+
+
+def test_many_positions_come_back_in_order(farm):
+    batch = [Gaps(extsearch.deal(number, 7)) for number in range(1, 9)]
+    batch.insert(2, InputError("line 11: bad"))
+    alone, spread = (
+        [(r.position, r.verdict, r.length) for r in extsearch.solve_all(batch, cluster=address)]
+        for address in (None, farm.address)
+    )
+    assert spread == alone and len(alone) == 9
+
+
+AUDIT = """
+import os, sys
+def note(event, arguments):
+    if event in ("socket.bind", "socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        with open(os.environ["ADDRESSES"], "a") as log:
+            print(os.getpid(), event, arguments[1][0], file=log)
+sys.addaudithook(note)
+"""
+
+
+def test_a_local_cluster_keeps_to_loopback_and_is_stopped(cli, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(AUDIT)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("ADDRESSES", str(tmp_path / "log"))
+    options = "--heuristic=misplaced", "--cluster=local:2", "--store=s"
+    assert cli("gaps", *options, "-t", 0.3, stdin=GAPS.write(GAPS.start)).returncode == 3
+    lines = [line.split() for line in (tmp_path / "log").read_text().splitlines()]
+    assert {event for _, event, _ in lines} == {"socket.bind", "socket.connect"}
+    assert {host for *_, host in lines} <= {"127.0.0.1", "::1"}
+    pids = {int(pid) for pid, *_ in lines}
+    assert len(pids) == 3 and not any(map(psutil.pid_exists, pids))
+    assert json.loads(cli("resume", "s", "--json").stdout)["length"] == 40
+    assert next(extsearch.verify(tmp_path / "s")).accepted
+
+
+def test_without_the_extra_the_error_says_how_to_install_it(cli, tmp_path):
+    (tmp_path / "distributed.py").write_text("raise ModuleNotFoundError(name='distributed')")
+    run = cli("gaps", "--cluster=local:2", stdin=GAPS.write(GAPS.start))
+    assert run.returncode == 2 and "pip install '.[cluster]'" in run.stderr
