@@ -23,7 +23,7 @@ class Heuristic:
 
     evaluate: Kernel
     dead_end_rules: tuple[str, ...] = ()  # the names of those tests
-    tie_band: int | None = None  # search each f-layer in bands of this many h values, lowest first
+    steep_layers: bool = False  # each f-layer dwarfs those before, so the last is worth a probe
     descent: Callable[[], Descent] | None = None  # makes a faster step for IDA*
 
 
@@ -83,8 +83,10 @@ class Puzzle(ABC, Generic[State]):
         return self.write(state)
 
     def plan(self, asked: Method, resources: Resources) -> list[Method]:
-        """The methods to try in turn. One gives way to the next when its budget is spent, or when it
-        is `any` and has found a solution that is not known to be shortest.
+        """The methods to try in turn.
+
+        One gives way to the next when its budget is spent, or when it is `any` and has found a
+        solution that is not known to be shortest.
 
         None is left at `auto`, except that `any` with the heuristic `auto` follows the `guide`.
         """

@@ -51,7 +51,7 @@ def run(*command: Any, stdin: str = "", cwd: Any = None) -> Run:
         source.seek(0)
         began = time.perf_counter()
         child = subprocess.Popen(
-            map(str, command), stdin=source, stdout=sink, stderr=subprocess.DEVNULL, cwd=cwd
+            [*map(str, command)], stdin=source, stdout=sink, stderr=subprocess.DEVNULL, cwd=cwd
         )
         _, status, usage = os.wait4(child.pid, 0)
         seconds, child.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
@@ -334,10 +334,10 @@ def features() -> None:
         plain = (EXAMPLES / "hanoi.py").read_text().split("# Two bits")[0]
         (folder / "plain.py").write_text(plain.replace("DISCS = 10", "DISCS = 9"))
         timed("Hanoi, plain form, 9 discs", "run", folder / "plain.py")
-        store, search = folder / "store", ("gaps", "--heuristic=misplaced")
+        store, plain_gaps = folder / "store", ("gaps", "--heuristic=misplaced")
         timed(
             "Gaps deal 27, `misplaced`, `-t 0.5`",
-            *search,
+            *plain_gaps,
             "-t",
             0.5,
             "--store",

@@ -63,10 +63,11 @@ def summary(rows: Rows) -> str:
     # An undecided deal counts as lost for the low end, and as won for the high end.
     low, high = wilson_interval(wins, len(rows))[0], wilson_interval(wins + unknown, len(rows))[1]
     seconds = [float(row["seconds"]) for row in rows.values()]
+    median = statistics.median(seconds)
     lines = [
         f"{len(rows)} deals: {wins} solvable, {losses} unsolvable, {unknown} undecided",
         f"Win rate {wins / len(rows):.1%}, 95% interval {low:.1%} to {high:.1%}",
-        f"Time {sum(seconds):.0f} s: median {statistics.median(seconds):.2f} s, longest {max(seconds):.0f} s",
+        f"Time {sum(seconds):.0f} s: median {median:.2f} s, longest {max(seconds):.0f} s",
     ]
     if lengths := [int(row["shortest"]) for row in rows.values() if row["shortest"]]:
         spread = f"{min(lengths)} to {max(lengths)} moves, mean {statistics.mean(lengths):.1f}"

@@ -77,7 +77,8 @@ def comparison(a: Profile, b: Profile) -> str:
     ]
     total = sum(saved.values())
     most = max(saved, key=lambda g: saved[g] * total)
-    winner = f"{'B' if total > 0 else 'A'} closed {abs(total):,} fewer states, most of all at g = {most}."
+    better = "B" if total > 0 else "A"
+    winner = f"{better} closed {abs(total):,} fewer states, most of all at g = {most}."
     return "\n\n".join(
         [
             f"A = {a.title}\nB = {b.title}",

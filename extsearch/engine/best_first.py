@@ -80,12 +80,12 @@ class BestFirst:
             self._keep_solution(tally.goal)
         self._take_stock()
 
-    def _keep_solution(self, goal: list[int]) -> None:
-        records = [goal, *self._space.trace(goal)]
+    def _keep_solution(self, found: list[list[int]]) -> None:
+        records = [*found, *self._space.trace(found[-1])]
         if costs_in(records[-1][-1])[0]:
             raise Damaged("the path to a goal breaks off")
         self._progress.path = [record[:-1] for record in reversed(records)]
-        self._progress.cost = costs_in(goal[-1])[0]
+        self._progress.cost = costs_in(found[0][-1])[0]
 
     def _take_stock(self) -> None:
         """Move on to the layer at the head of the open list, or reach the verdict."""

@@ -6,7 +6,7 @@ from extsearch.engine.table import Table
 from storage.piles import Piece, Pile, Piles
 
 _SMALL_CACHE = 32 << 20
-_REREADS_TO_PAY = 48
+_BYTES_A_REREAD = 4  # of cache: re-reading a record takes as long as faulting in about 15
 
 
 class ClosedSet:
@@ -31,7 +31,7 @@ class ClosedSet:
             self._table_bytes -= len(table.records) * record
         # Fresh memory is slow to touch, so the cache grows only as re-reading pays for it.
         self._reread += self.piles[number].count
-        allowed = min(self._cache_bytes, _SMALL_CACHE + self._reread * record // _REREADS_TO_PAY)
+        allowed = min(self._cache_bytes, _SMALL_CACHE + self._reread * _BYTES_A_REREAD)
         while self._tables and self._table_bytes + capacity * record > allowed:
             table = self._evict()
             if len(table.records) == capacity:

@@ -30,7 +30,7 @@ class Limits:
     @classmethod
     def within(cls, resources: Resources, words: int, branching: int) -> "Limits":
         """Share out what the process has not yet used."""
-        used = resident_bytes() + _MARGIN
+        used = resident_bytes(resources.memory) + _MARGIN
         room = resources.memory - used
         record = Table.bytes_a_record(words)
 

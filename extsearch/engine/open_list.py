@@ -50,7 +50,7 @@ class OpenList:
         self._counted(layer, number, sum(map(count_of, pieces)))
 
     def take(self, number: int, limit: int, bound: int) -> list[Piece]:
-        """Remove a range's best states up to a layer: about `limit`, and at most half as many again."""
+        """Remove about `limit` of a range's best states, and at most half as many again."""
         taken: list[Piece] = []
         enough = limit // 4  # short of the limit, rather than cut a block for a few more
         for layer in list(self._layers.irange(maximum=bound)):

@@ -27,7 +27,7 @@ class Order(NamedTuple):
     greedy: bool = False  # f can fall along a path, so the priority is f and not h
 
     @classmethod
-    def of(cls, method: Method, tie_band: int | None = None) -> "Order":
+    def of(cls, method: Method) -> "Order":
         if method.count:
             return cls(informed=False, unit_cost=int(method.by_depth), reopen=False)
         if method.search == "any":
@@ -35,8 +35,7 @@ class Order(NamedTuple):
             return cls(reopen=False, weight=weight, band_bits=H_BITS + 4, greedy=True)
         if method.weight > 1:
             return cls(weight=float(method.weight), greedy=True)
-        bits = (tie_band - 1).bit_length() if tie_band else H_BITS
-        return cls(weight=float(method.weight), band_bits=bits)
+        return cls(weight=float(method.weight))
 
     def layer(self, g: int, h: int) -> int:
         return (g + int(self.weight * h)) << H_BITS | min(h, (1 << H_BITS) - 1)

@@ -18,13 +18,15 @@ class Problem:
     expand: Kernel
     evaluate: Kernel | None
     order: Order
+    probes: bool = False
     share: Share = ALONE
 
     @classmethod
     def of(cls, puzzle: Puzzle[Any], method: Method, heuristic: Heuristic | None) -> "Problem":
         evaluate = heuristic.evaluate if heuristic else None
-        order = Order.of(method, heuristic.tie_band if heuristic else None)
-        return cls(puzzle.words, puzzle.branching, puzzle.expander(), evaluate, order)
+        order = Order.of(method)
+        probes = bool(heuristic and heuristic.steep_layers and not order.greedy)
+        return cls(puzzle.words, puzzle.branching, puzzle.expander(), evaluate, order, probes)
 
     @property
     def interpreted(self) -> bool:

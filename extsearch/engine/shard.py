@@ -2,8 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from extsearch.engine.closed_set import ClosedSet
 from extsearch.engine.limits import Limits, least_capacity
 from extsearch.engine.open_list import OpenList
+from extsearch.engine.ownership import ALONE
+from extsearch.engine.probe import probe
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
 from extsearch.engine.scheduler import Scheduler
@@ -20,7 +23,7 @@ from extsearch.engine.visit import Job, Mail, Outcome, Tally, Visitor, split_siz
 from extsearch.kernels import States
 from extsearch.method import Resources
 from storage import codec
-from storage.piles import Piece, Pile, Piles, unpack
+from storage.piles import Piece, Pile, Piles, stream, unpack
 from storage.store import Store
 
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
@@ -43,7 +46,7 @@ def compile_kernels(problem: Problem) -> None:
         return
     capacity, words = least_capacity(problem.branching), problem.words
     visitor, table = Visitor(problem, capacity, lambda records: []), Table.empty(capacity, words)
-    visitor.visit(Job(0, Ranges.whole(words), table, [], [], 0, 0, 1), lambda: False)
+    visitor.visit(Job(0, Ranges.whole(words), table, [], [], 0, 0, 1, ALONE), lambda: False)
     visitor.split_stored([np.eye(2, words + 1, dtype=np.uint64)])
     ancestors_among(problem, table.filled, [0] * (words + 1))
     codec.compile_kernels()
@@ -112,33 +115,60 @@ class Shard:
         Returns when there are none, at a better goal, when the store is due for a commit, or
         when the time is up.
         """
+        is_new_layer = 0 <= self.open.bound < bound
         self._scheduler.advance(bound)
         self._tally, self._best, self._halted = Tally(), best, False
         deadline = time.monotonic() + seconds
-        if len(self.ranges) == 1 or self._threads == 1:
-            self._serve(0, deadline, stop)
-        else:
-            others = range(1, self._threads)
-            helpers = [self._pool.submit(self._serve, thread, deadline, stop) for thread in others]
-            try:
-                self._serve(0, deadline, stop)
-            finally:
-                for helper in helpers:
-                    helper.result()
-        return self._tally
 
-    def _serve(self, thread: int, deadline: float, stop: Callable[[], bool]) -> None:
+        def halted() -> bool:
+            return self._halted or stop()
+
         def cut_short() -> bool:
-            return self._halted or stop() or time.monotonic() > deadline + _OVERRUN
+            return halted() or time.monotonic() > deadline + _OVERRUN
 
-        try:
+        def serve(thread: int) -> None:
             while visit := self._next_visit(thread, deadline, cut_short):
                 visit()
-        except BaseException:
-            with self._turn:
-                self._halted = True
-                self._turn.notify_all()
-            raise
+
+        if is_new_layer and self.problem.probes and len(self.ranges) > 1:
+            self._on_every_thread(lambda thread: self._probe(thread, halted))
+        self._on_every_thread(serve)
+        return self._tally
+
+    def _on_every_thread(self, task: Callable[[int], None]) -> None:
+        def guarded(thread: int) -> None:
+            try:
+                task(thread)
+            except BaseException:
+                with self._turn:
+                    self._halted = True
+                    self._turn.notify_all()
+                raise
+
+        others = range(1, self._threads if len(self.ranges) > 1 else 1)
+        helpers = [self._pool.submit(guarded, thread) for thread in others]
+        try:
+            guarded(0)
+        finally:
+            for helper in helpers:
+                helper.result()
+
+    def _probe(self, thread: int, stop: Callable[[], bool]) -> None:
+        bound, closed = self.open.bound, self.closed.count
+        due = [pile for layer, _, pile in self.open.buckets() if layer <= bound]
+
+        def layer() -> Iterable[States]:
+            pieces = chain.from_iterable(map(self._piles.pieces, due[thread :: self._threads]))
+            return stream(pieces, self._piles.width)
+
+        visitor = self._visitor(thread, self.limits.capacity(closed))
+        tally = probe(visitor, layer, closed // self._threads, bound, self._best, stop)
+        with self._turn:
+            self._count(tally)
+
+    def _count(self, tally: Tally) -> None:
+        self._tally.add(tally)
+        self._halted |= tally.goal is not None
 
     def _next_visit(
         self, thread: int, deadline: float, stop: Callable[[], bool]
@@ -166,7 +196,17 @@ class Shard:
         table, unloaded = self.closed.lend(number, capacity)
         seeds = self.open.take(number, capacity // 2, bound)
         batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
-        job = Job(number, self.ranges, table, unloaded, seeds, bound, self._best, batch)
+        job = Job(
+            number,
+            self.ranges,
+            table,
+            unloaded,
+            seeds,
+            bound,
+            self._best,
+            batch,
+            self.problem.share,
+        )
         return lambda: self._apply(number, visitor.visit(job, stop), job)
 
     def _visitor(self, thread: int, capacity: int) -> Visitor:
@@ -191,8 +231,7 @@ class Shard:
                     self.open.add(layer, address, pieces)
                 else:
                     self.outbox.append((address, layer, pieces))
-            self._tally.add(outcome.tally)
-            self._halted |= outcome.tally.goal is not None
+            self._count(outcome.tally)
             self._busy.remove(number)
             self._turn.notify_all()
 

@@ -12,6 +12,8 @@ from extsearch.engine import expansion
 from extsearch.engine.expansion import Task, Work, expand_range
 from extsearch.engine.labels import MAX_COST, costs_in
 from extsearch.engine.order import LAST_LAYER, LAYER_BITS
+from extsearch.engine.ownership import ALONE, Share
+from extsearch.engine.tracing import ancestors_among
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges, quartering_bounds
 from extsearch.engine.routing import partition, settle
@@ -34,7 +36,9 @@ class Tally:
     generated: int = 0
     evaluated: int = 0
     h_sum: int = 0
-    goal: list[int] | None = None  # the record of a goal cheaper than any before
+    goal: list[list[int]] | None = (
+        None  # a goal cheaper than any before, then any ancestors not closed
+    )
 
     def add(self, other: "Tally") -> None:
         self.expanded += other.expanded
@@ -42,7 +46,7 @@ class Tally:
         self.evaluated += other.evaluated
         self.h_sum += other.h_sum
         goals = filter(None, (self.goal, other.goal))
-        self.goal = min(goals, key=lambda record: costs_in(record[-1])[0], default=None)
+        self.goal = min(goals, key=lambda records: costs_in(records[0][-1])[0], default=None)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Job:
     bound: int
     best: int  # the cost of the best solution so far
     batch: int
+    share: Share
 
 
 @dataclass
@@ -97,6 +102,17 @@ class Visitor:
             outcome.closed = self._pieces(self._fresh.records, expanded)
         return outcome
 
+    def look_ahead(self, seeds: States, bound: int, best: int, stop: Callable[[], bool]) -> Tally:
+        """Expand from the seeds as if nothing were closed, until the fresh table is full."""
+        words, fresh = self.problem.words, self._fresh
+        nothing = Table.empty(4, words)
+        self._load(nothing, [])
+        job = Job(0, Ranges.whole(words), nothing, [], [seeds], bound, best, self._batch, ALONE)
+        tally = self._expand(job, 0, len(fresh.records), stop)
+        while tally.goal and (more := ancestors_among(self.problem, fresh.filled, tally.goal[-1])):
+            tally.goal += more
+        return tally
+
     def _load(self, table: Table, pieces: list[Piece]) -> int:
         size = len(table.filled)
         table.counts[SIZE] = size = size + len(unpack(pieces, table.records[size:]))
@@ -110,7 +126,7 @@ class Visitor:
             (problem.expand.handle, evaluate.handle),
             job.ranges.bounds[place : place + 2],
         )
-        task = Task(*handles, problem.branching, batch, job.bound, problem.share, span)
+        task = Task(*handles, problem.branching, batch, job.bound, job.share, span)
         burst, size, done = batch * problem.branching, 0, 0
 
         def run(seeds: States, until: int) -> int:
@@ -146,7 +162,7 @@ class Visitor:
         if why == expansion.TOO_COSTLY:
             raise ResourceError(f"a path costs more than {MAX_COST:,}, the most that can be stored")
         expanded, generated, evaluated, h_sum = work.tally[expansion.EXPANSIONS :].tolist()
-        goal = work.goal.tolist() if why == expansion.FOUND_GOAL else None
+        goal = [work.goal.tolist()] if why == expansion.FOUND_GOAL else None
         return Tally(expanded, generated, evaluated, h_sum, goal)
 
     def _settle(self, ranges: Ranges, place: int) -> tuple[Rows, list[Mail]]:

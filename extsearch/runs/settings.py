@@ -37,8 +37,9 @@ class Settings:
         if self.disk_bytes is not None and self.disk_bytes <= 0:
             raise InputError(f"--disk {self.disk} leaves no room for a store")
         if self.memory is not None and size_in_bytes(self.memory) < LEAST_MEMORY:
+            least = f"{LEAST_MEMORY >> 20}MiB"
             raise ResourceError(
-                f"--memory {self.memory} is too small: the least that works is {LEAST_MEMORY >> 20}MiB"
+                f"--memory {self.memory} is too small: the least that works is {least}"
             )
 
     @property

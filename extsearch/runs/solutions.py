@@ -37,7 +37,8 @@ def _overestimate(
     remaining = list(accumulate(reversed(costs), initial=0))[::-1]
     for moves, (estimate, left) in enumerate(zip(estimates, remaining, strict=True)):
         if estimate > left:
-            return f"the heuristic overestimates: after {moves} moves it says {estimate}, but {left} is enough"
+            said = f"after {moves} moves it says {estimate}"
+            return f"the heuristic overestimates: {said}, but {left} is enough"
     return None
 
 

@@ -60,7 +60,7 @@ def sift_successors(
     states: Any,
     integers: Any,
 ) -> int:
-    """Expand the needed members from number `done` on, while `missing` has room. Returns how far."""
+    """Expand the needed members after `done`, while `missing` has room. Returns how far."""
     words, size, parents = len(shape), members.counts[SIZE], pointer(states)
     children = offset(parents, batch * words)
     parent_g, rows = pointer(integers[0]), pointer(integers[1])

@@ -89,8 +89,9 @@ def farm(tmp_path_factory):
 def test_three_workers_give_the_results_of_one_machine(farm, tmp_path, puzzle, options):
     alone = solve(puzzle, **{"search": "astar"} | options)
     spread = solve(puzzle, cluster=farm.address, store=tmp_path, **options)
-    for name in "verdict", "length", "optimal", "iterations", "by_depth":
+    for name in "verdict", "length", "optimal", "by_depth":
         assert getattr(spread, name) == getattr(alone, name)
+    assert dict(spread.iterations).keys() == dict(alone.iterations).keys()
     assert next(extsearch.verify(tmp_path, cluster=farm.address)).accepted
     with extsearch.inspect(tmp_path, cluster=farm.address) as run, run.states() as states:
         assert len(states.shards) == run.summary().shards == 3
@@ -165,7 +166,7 @@ def test_many_positions_come_back_in_order(farm):
 AUDIT = """
 import os, sys
 def note(event, arguments):
-    if event in ("socket.bind", "socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+    if event in ("socket.bind", "socket.connect", "socket.sendto") and type(arguments[1]) is tuple:
         with open(os.environ["ADDRESSES"], "a") as log:
             print(os.getpid(), event, arguments[1][0], file=log)
 sys.addaudithook(note)

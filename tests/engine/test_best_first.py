@@ -112,7 +112,7 @@ def test_a_weight_keeps_its_bounds(weight):
 
 
 @pytest.mark.parametrize("board", ["8 6 7 2 5 4 3 0 1", "6 4 7 8 5 0 3 2 1"])
-def test_bands_of_h_give_shortest_solutions(tiny, board):
+def test_probes_give_shortest_solutions(tiny, board):
     assert solve(Tiles(board), search="astar", heuristic="manhattan").length == 31
 
 

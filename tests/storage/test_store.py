@@ -109,7 +109,7 @@ def test_a_newer_format_is_refused(tmp_path, monkeypatch):
         patch.setattr(stores, "FORMAT", 2)
         with new_store(tmp_path):
             pass
-    with pytest.raises(StoreError, match="format 2.*upgrade"):
+    with pytest.raises(StoreError, match=r"format 2.*upgrade"):
         open_environment(tmp_path)
 
 

@@ -1,4 +1,4 @@
-"""Testing a puzzle's kernels and heuristic against its plain rules, on the states near its start."""
+"""Testing a puzzle's kernels and heuristic against its plain rules, near its start."""
 
 import heapq
 import math
@@ -116,6 +116,7 @@ def _estimate_faults(
             form = "batch" if estimate == GOAL else "plain"
             yield f"only the {form} form calls {puzzle.write(state)} a goal"
         elif distance is not None and h > distance:
-            yield f"the heuristic overestimates: it says {h} for {puzzle.write(state)}, where {distance} is enough"
+            said = f"{h} for {puzzle.write(state)}"
+            yield f"the heuristic overestimates: it says {said}, where {distance} is enough"
         elif twin is not None and estimate != GOAL and h != np.floor(max(twin, 0)):
-            yield f"the batch heuristic says {h} for {puzzle.write(state)}, and the plain one {twin}"
+            yield f"the batch heuristic says {h} for {puzzle.write(state)}, the plain one {twin}"

@@ -17,7 +17,6 @@ from extsearch.puzzles.tiles.rules import BLANK, GOALS, Board
 if TYPE_CHECKING:
     from extsearch.kernels import Kernel
 
-_TIE_BAND = 4
 _ALWAYS_EASY = 9  # cells
 _ASTAR_SLOWER = 40  # than IDA*, for an expansion
 _ASTAR_WITH_TABLES = 384 << 20  # the least memory that has room for both
@@ -150,6 +149,7 @@ class Tiles(Puzzle[Board]):
             evaluate = pdb.evaluator(self.goal, self.width, resources)
         else:
             evaluate = kernels.evaluator(self.goal, self.width, name)
+        steep = name not in ("zero", "misplaced")
         descent = partial(descents.descent, evaluate, name, self.width, self.height)
         solvable = rules.can_reach(self.start, self.goal, self.width)
-        return Heuristic(evaluate, tie_band=_TIE_BAND, descent=descent if solvable else None)
+        return Heuristic(evaluate, steep_layers=steep, descent=descent if solvable else None)
