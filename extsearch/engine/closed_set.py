@@ -6,6 +6,7 @@ from extsearch.engine.table import Table
 from storage.piles import Piece, Pile, Piles
 
 _SMALL_CACHE = 32 << 20
+_WAITING_BYTES = 4  # a record of capacity, for the pieces that a table has yet to take in
 _BYTES_A_REREAD = 4  # of cache: re-reading a record takes as long as faulting in about 15
 
 
@@ -19,11 +20,11 @@ class ClosedSet:
         # Each with the records that it has yet to take in.
         self._tables: dict[int, tuple[Table, list[Piece]]] = {}
         self._table_bytes = self._reread = 0
+        self._record_bytes = Table.bytes_a_record(piles.width - 1) + _WAITING_BYTES
 
     def lend(self, number: int, capacity: int) -> tuple[Table, list[Piece]]:
         """A table for a range, and the records that it lacks."""
-        words = self._piles.width - 1
-        record = Table.bytes_a_record(words)
+        words, record = self._piles.width - 1, self._record_bytes
         if number in self._tables:
             table, pieces = self._tables.pop(number)
             if len(table.records) == capacity:
@@ -39,6 +40,11 @@ class ClosedSet:
             self._table_bytes -= len(table.records) * record
         self._table_bytes += capacity * record
         return Table.empty(capacity, words), self.pieces(number)
+
+    def shrink_cache(self, by: int) -> None:
+        self._cache_bytes = min(self._cache_bytes, self._table_bytes) - by
+        while self._tables and self._table_bytes > self._cache_bytes:
+            self._table_bytes -= len(self._evict().records) * self._record_bytes
 
     def _evict(self) -> Table:
         """The table used last. Each layer sweeps over all ranges, so it is needed again last, and

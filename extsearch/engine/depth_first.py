@@ -77,7 +77,7 @@ class DepthFirst:
         if self._method.search == "idastar" and heuristic.descent:
             descent = heuristic.descent()
         threads = given.threads if descent else 1
-        used = resident_bytes(given.memory) + _MEMORY_MARGIN
+        used = resident_bytes(given.memory // 3) + _MEMORY_MARGIN
         memory = given.memory - used
         if descent is None:
             self._kernels.insert(0, puzzle.expander())

@@ -15,6 +15,7 @@ MiB = 1 << 20
 _MARGIN = 16 * MiB  # for Python's own objects and the allocator's slack
 _THREAD_OVERHEAD = 5 * BLOCK_BYTES
 _FAST_TABLE_BYTES = 16 * MiB  # a table this large still works from the processor's cache
+_PACKED = 12  # bytes that a record usually takes in a block
 _MANY_RANGES = 2048
 
 
@@ -26,17 +27,18 @@ class Limits:
     first_records: int
     cache_bytes: int  # for the closed tables of ranges
     pending_bytes: int  # of changes to the store
+    high_water: int = 1 << 62  # a resident size at which the estimates have proved too low
 
     @classmethod
     def within(cls, resources: Resources, words: int, branching: int) -> "Limits":
         """Share out what the process has not yet used."""
-        used = resident_bytes(resources.memory) + _MARGIN
+        used = resident_bytes(resources.memory // 3) + _MARGIN
         room = resources.memory - used
         record = Table.bytes_a_record(words)
 
         def a_thread(records: int) -> int:
             """A fresh table with its links and groups, packed blocks, and a closed table."""
-            return records * (2 * (record + 12) + record // 2 + record) + _THREAD_OVERHEAD
+            return records * (2 * (record + 12) + 4 * _PACKED + record) + _THREAD_OVERHEAD
 
         first = max(least_capacity(branching), min(2048, _power_of_two(MiB // record)))
         least = max(first, _power_of_two(MiB // record))
@@ -55,7 +57,7 @@ class Limits:
             records *= 2
         cache = room - threads * (a_thread(records) - records * record)
         fast = max(least, min(records, _power_of_two(_FAST_TABLE_BYTES // record)))
-        return cls(threads, records, fast, first, cache, pending)
+        return cls(threads, records, fast, first, cache, pending, resources.memory - 2 * _MARGIN)
 
     def capacity(self, closed: int) -> int:
         """How many records a range may hold, in a search that has closed so many.

@@ -16,8 +16,8 @@ from extsearch.engine.visit import Tally, Visitor
 from extsearch.kernels import States
 from storage.piles import even_parts
 
-_GROWTH = 3  # expansions that a seed is expected to lead to
-_TIERS = (1 / 16, 1 / 4, 1)  # of the budget. Each is one more pass over the layer, and no sort
+_GROWTH = 4  # expansions that a seed is expected to lead to
+_TIERS = (1 / 12, 1 / 3, 1)  # of the budget. Each is one more pass over the layer, and no sort
 _MOST_H = 1023
 
 
@@ -57,6 +57,6 @@ def probe(
     for above, most in pairwise([-1, *sorted(set(limits))]):
         for seeds in _batches(chunks(), above, most, visitor.capacity // (2 * _GROWTH)):
             tally.add(visitor.look_ahead(seeds, bound, best, stop))
-            if tally.goal or tally.expanded > budget:
+            if tally.goal or tally.expanded > 2 * budget:
                 return tally
     return tally

@@ -11,6 +11,7 @@ import numpy as np
 
 from extsearch.engine.closed_set import ClosedSet
 from extsearch.engine.limits import Limits, least_capacity
+from extsearch.engine.memory import resident_bytes
 from extsearch.engine.open_list import OpenList
 from extsearch.engine.ownership import ALONE
 from extsearch.engine.probe import probe
@@ -133,6 +134,11 @@ class Shard:
         if is_new_layer and self.problem.probes and len(self.ranges) > 1:
             self._on_every_thread(lambda thread: self._probe(thread, halted))
         self._on_every_thread(serve)
+        if (
+            len(self.ranges) > 1
+            and (excess := resident_bytes(self.limits.high_water) - self.limits.high_water) > 0
+        ):
+            self.closed.shrink_cache(excess)
         return self._tally
 
     def _on_every_thread(self, task: Callable[[int], None]) -> None:

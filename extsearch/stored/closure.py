@@ -66,7 +66,7 @@ class Closure:
             min(self._capacity, 1 << 17), 1 << (16 * self._puzzle.branching).bit_length()
         )
         a_thread = (self._capacity + 4 * self._room) * Table.bytes_a_record(self._words)
-        used = resident_bytes(resources.memory) + _MARGIN
+        used = resident_bytes(resources.memory // 3) + _MARGIN
         if resources.memory < used + a_thread:
             least = format_size(used + a_thread + _MARGIN, binary=True)
             raise ResourceError(f"this store needs a --memory of {least} to verify")
