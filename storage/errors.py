@@ -8,8 +8,8 @@ class StoreError(RuntimeError):
 class Damaged(StoreError):
     """A store's bytes are not the ones that were written."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"the store is damaged: {cause}")
+    def __str__(self) -> str:
+        return f"the store is damaged: {self.args[0]}"
 
 
 class DiskFull(StoreError):

@@ -58,7 +58,8 @@ def run(*command: Any, stdin: str = "", cwd: Any = None) -> Run:
         if child.returncode not in (0, 3):
             raise click.ClickException(f"{command} ended with status {child.returncode}")
         sink.seek(0)
-        return Run(seconds, f"{usage.ru_maxrss >> 10:,} MiB", sink.read())
+        # A child's peak starts from ours, so an export must not be read whole.
+        return Run(seconds, f"{usage.ru_maxrss >> 10:,} MiB", sink.read(1 << 22))
 
 
 def ours(*arguments: Any, stdin: str = "") -> Run:

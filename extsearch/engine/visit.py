@@ -13,11 +13,11 @@ from extsearch.engine.expansion import Task, Work, expand_range
 from extsearch.engine.labels import MAX_COST, costs_in
 from extsearch.engine.order import LAST_LAYER, LAYER_BITS
 from extsearch.engine.ownership import ALONE, Share
-from extsearch.engine.tracing import ancestors_among
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges, quartering_bounds
 from extsearch.engine.routing import partition, settle
 from extsearch.engine.table import SIZE, Table, gather, update_index
+from extsearch.engine.tracing import ancestors_among
 from extsearch.errors import ResourceError
 from extsearch.kernels import FAILED, States
 from storage.codec import records_a_block

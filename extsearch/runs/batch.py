@@ -80,10 +80,10 @@ class Batch:
 
     def _solve(self, number: int, puzzle: Puzzle[Any]) -> Result:
         journal = self._journal
-        if not journal.temporary and not journal.store.on_disk:
-            journal.commit()  # a bad folder is refused before any work is done
         is_many = self._settings.cluster and (journal.count > 1 or journal.position(2))
         with deferred_interrupts() as interrupted:
+            if not journal.temporary and not journal.store.on_disk:
+                journal.commit()  # a bad folder is refused before any work is done
             if is_many and not layout.read_checkpoint(journal.store, number):
                 result = self._spread.result(number, interrupted)
                 self._replay_iterations(result)
@@ -97,6 +97,7 @@ class Batch:
         from extsearch.runs.solver import Solver
 
         journal = self._journal
+        journal.store.put_document(layout.result_key(number), None)  # no longer "aborted"
         solver = Solver(number, puzzle, journal, self._searches, self._settings, interrupted)
         try:
             result = solver.solve()

@@ -2,17 +2,21 @@
 
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_ECHO_SECONDS = 0.5  # a wrapper such as `timeout` or `make` may deliver one signal twice
 
 
 @contextmanager
 def deferred_interrupts() -> Iterator[threading.Event]:
-    """Sets the event at the first signal. A second raises KeyboardInterrupt at once."""
-    interrupted = threading.Event()
+    """Sets the event at the first signal. A later Ctrl-C raises KeyboardInterrupt at once."""
+    interrupted, times = threading.Event(), []
 
-    def handle(*_: object) -> None:
-        if interrupted.is_set():
+    def handle(number: int, _: object) -> None:
+        times.append(time.monotonic())
+        if number == signal.SIGINT and times[-1] - times[0] > _ECHO_SECONDS:
             raise KeyboardInterrupt
         interrupted.set()
 

@@ -18,6 +18,7 @@ from extsearch.runs.searches import Searches, heuristic_for
 from extsearch.runs.settings import Settings
 
 _SLICE_SECONDS = 1.0
+_WIND_UP_SECONDS = 3.0  # before a time limit, commit often, so that the last commit is short
 
 
 class Solver:
@@ -116,11 +117,15 @@ class Solver:
             )
             progress.seconds, self._seconds_left = before + clock() - began, deadline - clock()
             self._announce()
-            if self._journal.is_due and not (progress.verdict or stop()):
+            is_tick = clock() - reported >= _SLICE_SECONDS
+            winding_up = not self._journal.temporary and 0.5 < self._seconds_left < _WIND_UP_SECONDS
+            if (self._journal.is_due or (winding_up and is_tick)) and not (
+                progress.verdict or stop()
+            ):
                 self._save(search)
                 self._journal.commit(wait=False)
                 self.consistent = False
-            if clock() - reported >= _SLICE_SECONDS:
+            if is_tick:
                 reported = clock()
                 self._report_status()
 

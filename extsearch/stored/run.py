@@ -124,7 +124,10 @@ class StoredRun(AbstractContextManager["StoredRun"]):
 
     def puzzle(self, position: int = 1) -> Puzzle[Any]:
         self.positions(position)
-        entry = layout.required(self.environment, layout.problem_key(position))
+        return self._puzzle_in(self.environment, position)
+
+    def _puzzle_in(self, source: Source, position: int) -> Puzzle[Any]:
+        entry = layout.required(source, layout.problem_key(position))
         if "error" in entry:
             raise InputError(f"position {position} is invalid: {entry['error']}")
         return rebuild(entry, self._code)
@@ -139,9 +142,9 @@ class StoredRun(AbstractContextManager["StoredRun"]):
 
         self.positions(position)
         with ExitStack() as stack:
-            finished = layout.read_result(self.environment, position)
+            result = layout.read_result(self.environment, position)
             source: Source = self.environment
-            if self.is_running and not finished:
+            if self.is_running and (not result or result.verdict == "aborted"):
                 source = stack.enter_context(self.environment.snapshot())
             checkpoint = layout.read_checkpoint(source, position)
             saved = document(source, layout.snapshot_key(position))
@@ -154,4 +157,4 @@ class StoredRun(AbstractContextManager["StoredRun"]):
                 shards = [(source, layout.piles_prefix(position, checkpoint.stage), saved)]
             words = checkpoint.words if checkpoint else 0
             stored = [StoredShard(*shard, words) for shard in shards]
-            yield StoredStates(lambda: self.puzzle(position), checkpoint, stored)
+            yield StoredStates(lambda: self._puzzle_in(source, position), checkpoint, stored)

@@ -3,9 +3,8 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from extsearch.engine.ownership import Share
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
 from extsearch.engine.tracing import trace_across, trace_back
-from extsearch.errors import InputError
+from extsearch.errors import InputError, Outgrown
 from extsearch.kernels import States
 from extsearch.runs.layout import Checkpoint
 from extsearch.runs.solutions import name_moves
@@ -26,8 +25,7 @@ from storage.store import Source
 Which = Literal["open", "closed"]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     status: Literal["open", "closed", "unseen"]
     state: Any
     g: int | None = None  # a plain count keeps neither g nor h
@@ -131,7 +129,10 @@ class StoredStates:
         if not self.shards:
             raise InputError("this position has no stored states, so no board can be looked up")
         state = self.puzzle.read(board) if isinstance(board, str) else board
-        words = list(self.puzzle.pack(state))
+        try:
+            words = list(self.puzzle.pack(state))
+        except Outgrown:
+            return Entry("unseen", state)
         shard = self._owner(words)
         closed = shard.closed[shard.ranges.numbers[shard.ranges.locate(words)]]
         places: dict[Which, list[Pile]] = {"closed": [closed], "open": [p for _, p in shard.open]}

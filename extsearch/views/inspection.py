@@ -71,7 +71,7 @@ def frontier_text(buckets: dict[tuple[int, int, int], int]) -> str:
 
 def entry_fields(states: "StoredStates", entry: "Entry") -> dict[str, Any]:
     f = None if entry.g is None or entry.h is None else states.f_of(entry.g, entry.h)
-    board = " / ".join(states.puzzle.write(entry.state).splitlines())
+    board = states.puzzle.write(entry.state).replace("\n", " / ")
     return {"status": entry.status, "f": f, "g": entry.g, "h": entry.h, "board": board}
 
 

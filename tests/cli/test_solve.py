@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 import re
 import signal
 import subprocess
@@ -109,11 +108,11 @@ def test_a_running_store_can_be_inspected_but_not_resumed_and_survives_sigterm(t
 
 
 def test_peak_memory_stays_within_the_least_cap(tmp_path):
-    with running(tmp_path, "gaps", "--count", "--memory", "256MiB") as process:
+    with running(tmp_path, "gaps", "--count", "--json", "--memory", "256MiB") as process:
         process.stdin.write(deal(67) * 2)
-        process.stdin.close()
-        assert process.stdout.read().count("Reachable: 6160666 states") == 2
-        assert os.wait4(process.pid, 0)[2].ru_maxrss <= 256 << 10
+        assert [json.loads(process.stdout.readline())["states"] for _ in "12"] == [6_160_666] * 2
+        peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
+        assert int(peak[1]) <= 256 << 10
 
 
 def test_inspect_and_verify(cli, tmp_path):

@@ -45,6 +45,7 @@ class Encoding:
         self._classes: dict[str, Any] = {kind.__qualname__: kind for kind in classes}
         # Exact types cost a callback for each tuple, and only classes need them.
         self._pack = partial(msgpack.packb, default=self._extend, strict_types=bool(classes))
+        self._packer = msgpack.Packer(**self._pack.keywords)  # faster, but not re-entrant
         self.decode = partial(msgpack.unpackb, use_list=False, ext_hook=self._rebuild)
 
     def encode(self, state: Any) -> bytes:
@@ -54,7 +55,7 @@ class Encoding:
             raise InputError(
                 f"a state must be hashable, made of {_ALLOWED}: not {state!r}"
             ) from None
-        return self._pack(state)
+        return self._packer.pack(state)
 
     def _extend(self, value: Any) -> Any:
         kind = type(value)

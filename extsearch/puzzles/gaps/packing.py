@@ -5,8 +5,9 @@ follow downwards. The ranks that a narrow board lacks are put on a cell off the 
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from operator import itemgetter
 
 from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, Board, width_of
 
@@ -46,8 +47,16 @@ def pack(board: Board) -> tuple[int, ...]:
     return _LAYOUT.unpack(cells)
 
 
+@cache
+def _unpacking(width: int) -> tuple[list[str], Callable[[list[str]], Board]]:
+    """The card of each byte, and what picks a board out of all 64 cells."""
+    cards = {at: card for card, at in _slots(width).items()}
+    cells = [16 * row + column for row in range(ROWS) for column in range(width)]
+    return [cards.get(at, GAP) for at in range(_LAYOUT.size)], itemgetter(*cells)
+
+
 def unpack(words: Sequence[int], width: int) -> Board:
-    cells, board = _LAYOUT.pack(*words), [GAP] * (ROWS * width)
-    for card, at in _slots(width).items():
-        board[cells[at] // 16 * width + cells[at] % 16] = card
-    return tuple(board)
+    (cards, pick), cells = _unpacking(width), [GAP] * 64
+    for card, cell in zip(cards, _LAYOUT.pack(*words), strict=True):
+        cells[cell] = card
+    return pick(cells)
