@@ -1,5 +1,6 @@
 """The `extsearch` command: its subcommands, and how failures become exit statuses."""
 
+import gc
 import os
 import signal
 import sys
@@ -66,3 +67,4 @@ def main() -> None:
     """
     # Nothing here multiplies matrices, and OpenBLAS's idle threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # importing Numba would otherwise set off many full collections

@@ -7,7 +7,7 @@ from storage.piles import Piece, Pile, Piles
 
 _SMALL_CACHE = 32 << 20
 _WAITING_BYTES = 4  # a record of capacity, for the pieces that a table has yet to take in
-_BYTES_A_REREAD = 4  # of cache: re-reading a record takes as long as faulting in about 15
+_BYTES_A_REREAD = 1  # of cache; four times as much was no faster
 
 
 class ClosedSet:

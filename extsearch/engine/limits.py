@@ -49,7 +49,7 @@ class Limits:
                 f"--memory {format_size(resources.memory, binary=True)} is too small for this "
                 f"search: the least that works is {enough.replace(' ', '')}"
             )
-        pending = min(2 * MiB + (room - needed) // 7, 512 * MiB)
+        pending = min(2 * MiB + (room - needed) // 7, 320 * MiB)
         room -= StoreLimits(pending).memory
         threads = min(resources.threads, max(room // (2 * a_thread(least)), 1))
         records = least
