@@ -1,10 +1,14 @@
 """Rows as CSV or JSON Lines, streamed."""
 
 import csv
+import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, TextIO
+
+Row = dict[str, Any]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -14,12 +18,21 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
-def write_csv(rows: Iterable[dict[str, Any]], columns: Sequence[str], out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(columns)
+def _in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """One write for many rows, whether or not the stream is buffered."""
+    rows = iter(rows)
+    return iter(lambda: list(islice(rows, 1000)), [])
+
+
+def write_csv(rows: Iterable[Row], columns: Sequence[str], out: TextIO) -> None:
     pick = itemgetter(*columns)
-    writer.writerows([_inert(v) if type(v) is str else v for v in pick(row)] for row in rows)
+    for batch in _in_batches(chain([dict(zip(columns, columns, strict=True))], rows)):
+        text = io.StringIO()
+        cells = ([_inert(v) if type(v) is str else v for v in pick(row)] for row in batch)
+        csv.writer(text, lineterminator="\n").writerows(cells)
+        out.write(text.getvalue())
 
 
-def write_json_lines(rows: Iterable[dict[str, Any]], out: TextIO) -> None:
-    out.writelines(json.dumps(row) + "\n" for row in rows)
+def write_json_lines(rows: Iterable[Row], out: TextIO) -> None:
+    for batch in _in_batches(rows):
+        out.write("".join(json.dumps(row) + "\n" for row in batch))
