@@ -179,11 +179,12 @@ class Store:
         if self._write:
             self._write.result()  # a failure stays, so that nothing is committed on top of it
 
+    def _pending_under(self, prefix: bytes) -> list[bytes]:
+        return list(takewhile(lambda key: key.startswith(prefix), self._pending.irange(prefix)))
+
     def forget(self, prefix: bytes) -> None:
         """Drop the uncommitted changes under a prefix."""
-        for key in list(
-            takewhile(lambda key: key.startswith(prefix), self._pending.irange(prefix))
-        ):
+        for key in self._pending_under(prefix):
             self._forget(key)
 
     def purge(self, prefix: bytes) -> None:
@@ -194,8 +195,8 @@ class Store:
             while some := list(islice(keys, 10_000)):
                 self._environment.commit(dict.fromkeys(some))
 
-    def create(self, documents: dict[bytes, Any]) -> None:
-        """Make the folder now. It never exists as a store without these documents."""
+    def create(self, *prefixes: bytes) -> None:
+        """Make the folder now. It never exists without what is pending under these prefixes."""
         folders.require_local(self.folder)
         folders.require_vacant(self.folder)
         self._claim = folders.claim(self.folder)
@@ -205,8 +206,8 @@ class Store:
         unfinished.unlink(missing_ok=True)
         environment = Environment(unfinished, writable=True)
         try:
-            first = {_FORMAT_KEY: FORMAT, **documents}.items()
-            environment.commit({key: json.dumps(content).encode() for key, content in first})
+            first = {key: self._pending[key] for at in prefixes for key in self._pending_under(at)}
+            environment.commit({_FORMAT_KEY: b"%d" % FORMAT, **first})
         finally:
             environment.close()
         unfinished.rename(self.folder / folders.DATA)

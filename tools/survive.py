@@ -54,12 +54,10 @@ def outcome(result: extsearch.Result) -> tuple[Any, ...]:
 
 
 def carry_on(job: Job, store: Path) -> extsearch.Result:
-    """As a user would: resume, or begin again where not even the position was stored."""
+    """As a user would: resume, or begin again where there is no store yet."""
     if (store / "data.mdb").exists():
-        for result in extsearch.resume(store):
-            return result
-        (store / "data.mdb").unlink()
-        (store / "lock.mdb").unlink(missing_ok=True)
+        (result,) = extsearch.resume(store)
+        return result
     return extsearch.solve(job[0], store=store, **job[1])
 
 
@@ -95,7 +93,7 @@ def _is_finished(store: Path) -> bool:
     if not (store / "data.mdb").exists():
         return False
     with extsearch.inspect(store) as run:
-        return [summary.status for summary in run.summaries()] not in ([], ["interrupted"])
+        return run.summary().status != "interrupted"
 
 
 def after_fault(job: Job, write: int, committed: bool, store: Path) -> extsearch.Result | None:

@@ -99,7 +99,7 @@ class Server:
 
     def checkpoint(self, epoch: int, token: str) -> int:
         if not self.store.on_disk:
-            self.store.create({})
+            self.store.create()
         self.store.checkpoint(epoch, token, self.shard.snapshot())
         return self.store.file_bytes
 

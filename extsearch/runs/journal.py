@@ -125,6 +125,7 @@ class Journal:
         self.store.put_document(layout.COUNT, self.count)
         if not self.store.on_disk:
             batch = {"method": vars(self.method), "temporary": self.temporary}
-            self.store.create({layout.BATCH: batch, layout.COUNT: 0})
+            self.store.put_document(layout.BATCH, batch)
+            self.store.create(layout.BATCH, layout.COUNT, layout.PROBLEMS)
         self.store.commit(wait=wait)
         self._committed = time.monotonic()

@@ -14,6 +14,7 @@ from storage.store import Source, document
 
 BATCH = b"batch"  # the method asked for, and whether the store is temporary
 COUNT = b"count"  # of positions
+PROBLEMS = b"problem"
 
 
 def _numbered(name: bytes, position: int) -> bytes:
@@ -21,7 +22,7 @@ def _numbered(name: bytes, position: int) -> bytes:
 
 
 def problem_key(position: int) -> bytes:
-    return _numbered(b"problem", position)
+    return _numbered(PROBLEMS, position)
 
 
 def result_key(position: int) -> bytes:

@@ -177,7 +177,7 @@ class Closure:
                 self._piles.add(self._waiting[divmod(target, 1 << _PLACE_BITS)], pieces)
             if self._scratch.is_due:
                 if not self._scratch.on_disk:
-                    self._scratch.create({})
+                    self._scratch.create()
                 self._scratch.commit(wait=False)
 
     def _judge(self, records: States) -> Any:

@@ -40,7 +40,7 @@ def _describe(folder: Path) -> Listing:
     except StoreError as error:
         status = "running" if folders.is_running(folder) else "unreadable"
         return Listing(str(folder), status, *facts, error=str(error))
-    statuses = {summary.status for summary in summaries} or {"interrupted"}
+    statuses = {summary.status for summary in summaries}
     if folders.is_running(folder):
         statuses.add("running")
     status = next((status for status in _UNFINISHED if status in statuses), "finished")

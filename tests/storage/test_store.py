@@ -16,7 +16,7 @@ from storage.store import Store, StoreLimits, open_environment
 
 def new_store(path, **limits):
     store = Store(path, StoreLimits(**limits))
-    store.create({})
+    store.create()
     return closing(store)
 
 
