@@ -49,7 +49,8 @@ class Limits:
                 f"--memory {format_size(resources.memory, binary=True)} is too small for this "
                 f"search: the least that works is {enough.replace(' ', '')}"
             )
-        pending = min(2 * MiB + (room - needed) // 7, 320 * MiB)
+        spare = room - needed  # where it is plenty, a search of seconds need never write
+        pending = min(2 * MiB + max(spare // 7, (spare - 512 * MiB) // 3), 768 * MiB)
         room -= StoreLimits(pending).memory
         threads = min(resources.threads, max(room // (2 * a_thread(least)), 1))
         records = least
