@@ -163,7 +163,7 @@ class Environment:
         if not self.file.exists():
             raise StoreError(f"{self.file} was removed while it was in use")
         self._env.reader_check()  # a dead reader would stop pages from being reused
-        room, size = self._room(), self._env.info()["map_size"]
+        room, size = self.room(), self._env.info()["map_size"]
         while True:
             size = min(size, room)  # the file cannot outgrow the map, which so enforces the limit
             if size != self._env.info()["map_size"]:
@@ -189,7 +189,8 @@ class Environment:
                     cursor.putmulti(_chunks(key, value))
                     self._pages.touched()
 
-    def _room(self) -> int:
+    def room(self) -> int:
+        """How large the file may grow."""
         free = shutil.disk_usage(self.file).free
         room = self.file.stat().st_size + max(free - _DISK_RESERVE, min(free // 2, 1 << 20))
         return min(room, self.disk_limit or room)

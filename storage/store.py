@@ -121,10 +121,8 @@ class Store:
         self._pending_bytes += self.limits.pending
 
     def allow_pending(self, size: int) -> None:
-        if (
-            self.on_disk and self.limits.disk
-        ):  # or the commit that fails could hold most of the work
-            size = min(size, self.limits.disk // 4)
+        if self._environment:  # on a small disk, the commit that fails must not hold all the work
+            size = min(size, self._environment.room() // 4)
         self.limits = replace(self.limits, pending=size)
 
     def put(self, key: bytes, value: bytes, compress: Compress | None = None) -> None:

@@ -1,7 +1,5 @@
 """The commands that search: `gaps`, `tiles`, `run` and `resume`."""
 
-import os
-import stat
 from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
@@ -51,8 +49,8 @@ def report_run(
 def _solve(files: Files, positions: Positions, **options: Any) -> None:
     from extsearch.runs.feed import Feed, LiveFeed
 
-    modes = [os.stat(0 if file == STDIN else file).st_mode for file in files or [STDIN]]  # noqa: PTH116
-    feed = Feed(positions) if all(map(stat.S_ISREG, modes)) else LiveFeed(positions)
+    paths = (Path("/dev/stdin" if file == STDIN else file) for file in files or [STDIN])
+    feed = Feed(positions) if all(map(Path.is_file, paths)) else LiveFeed(positions)
     report_run(partial(extsearch.solve_all, feed), None, **options)
 
 

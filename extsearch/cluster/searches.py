@@ -58,6 +58,8 @@ class ClusterSearches(Searches):
         self._settings, self._cleanup = settings, cleanup
         self._cluster: Cluster | None = None
         self._shards: tuple[str | None, str, int] | None = None
+        if settings.cluster:  # a wrong address is refused before any work is done
+            self._connect(None)
 
     def plan(self, puzzle: Puzzle[Any], asked: Method, resources: Resources) -> list[Method]:
         methods = super().plan(puzzle, asked, resources)
