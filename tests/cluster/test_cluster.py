@@ -146,6 +146,24 @@ def test_resume_after_a_worker_the_client_and_the_scheduler_are_killed(farm, tmp
     assert result.states == result.expanded == 1_219_901
 
 
+def test_two_local_workers_count_tiles_by_depth_through_kills(tmp_path):
+    chance, board = random.Random(2), "1 2 3 4 5\n6 7 8 9 0\n"
+    arguments = "tiles", "--by-depth", "--cluster=local:2", "--store", tmp_path
+    for victim in "client", "worker":
+        before = closed_in(tmp_path)
+        with client(*arguments, board=board * (victim == "client")) as process:
+            until(lambda before=before: closed_in(tmp_path) > before)
+            time.sleep(chance.uniform(0, 0.2))
+            children = psutil.Process(process.pid).children()
+            workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+            (process if victim == "client" else chance.choice(workers)).kill()
+            assert process.wait(90) == (-9 if victim == "client" else 4)
+            assert not psutil.wait_procs(workers, 30)[1]
+        arguments = "resume", tmp_path
+    (result,) = extsearch.resume(tmp_path)
+    assert result.by_depth == solve(Tiles(board), by_depth=True).by_depth
+
+
 def run_of(store):
     from extsearch.runs import layout
 
