@@ -43,12 +43,13 @@ class Limits:
         first = max(least_capacity(branching), min(2048, _power_of_two(MiB // record)))
         least = max(first, _power_of_two(MiB // record))
         needed = a_thread(least) * 5 // 4 + StoreLimits(2 * MiB).memory
-        if room < needed:
+        if room + _MARGIN < needed:  # the smallest shares leave the allocator little slack
             enough = format_size((used + needed) // (16 * MiB) * 16 * MiB + 32 * MiB, binary=True)
             raise ResourceError(
                 f"--memory {format_size(resources.memory, binary=True)} is too small for this "
                 f"search: the least that works is {enough.replace(' ', '')}"
             )
+        room = max(room, needed)
         spare = room - needed  # where it is plenty, a search of seconds need never write
         pending = min(2 * MiB + max(spare // 7, (spare - 512 * MiB) // 3), 768 * MiB)
         room -= StoreLimits(pending).memory
