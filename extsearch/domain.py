@@ -27,6 +27,21 @@ class Heuristic:
     descent: Callable[[], Descent] | None = None  # makes a faster step for IDA*
 
 
+@dataclass(frozen=True)
+class Reduction(Generic[State]):
+    """An `expand` kernel that skips states which no solution needs.
+
+    Its states may carry marks, which the heuristic can read and `unpack` ignores. Where they skip
+    moves too, `unfold` puts those back into a path, at a cost of 1 each, and ends it in a state
+    that passes a test.
+    """
+
+    rules: tuple[str, ...]  # their names
+    expand: Kernel
+    forms: Callable[[State], Iterable[Sequence[int]]]  # the packed states that stand for one
+    unfold: Callable[[list[State], Callable[[State], bool]], list[State]] | None = None
+
+
 class Puzzle(ABC, Generic[State]):
     """One position with its rules, once in plain Python and once as batch kernels.
 
@@ -77,6 +92,10 @@ class Puzzle(ABC, Generic[State]):
     def guide(self, resources: Resources) -> Heuristic:
         """What steers `--search any`. It may overestimate, but its dead ends must be real."""
         return self.heuristic(self.heuristics[-1], resources)
+
+    def reduction(self, method: Method) -> Reduction[State] | None:
+        """What a best-first search by this method expands with, if not the `expander`."""
+        return None
 
     def draw(self, state: State) -> str:
         """The state laid out for a person to read."""

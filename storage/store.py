@@ -17,7 +17,7 @@ from storage.environment import Environment, structural_faults
 from storage.errors import Damaged, StoreError
 from storage.mapping import RESIDENT_BYTES
 
-FORMAT = 1
+FORMAT = 2
 _FORMAT_KEY = b"extsearch format"
 _DELETION_BYTES = 4096  # so that garbage does not pile up on disk
 _ENTRY_BYTES = 200  # what Python spends on one pending change

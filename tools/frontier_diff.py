@@ -43,7 +43,7 @@ def profile(store: Path, position: int) -> Profile:
         open_by_g[g] += count
     spec = summary.problem["spec"]
     spec = spec["puzzle"]["spec"] if "puzzle" in spec else spec  # with a heuristic of one's own
-    problem = {name: value for name, value in spec.items() if name != "without"}
+    problem = {name: value for name, value in spec.items() if name not in ("without", "reductions")}
     title = (
         f"{store}: {summary.method['heuristic']}, {summary.status}, {summary.expanded:,} expanded"
     )

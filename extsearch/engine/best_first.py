@@ -37,19 +37,14 @@ class BestFirst:
         self,
         problem: Problem,
         space: Space,
-        start: list[int],
         progress: Progress,
         saved: Any = None,
     ) -> None:
-        self._problem, self._order, self._space, self._progress = (
-            problem,
-            problem.order,
-            space,
-            progress,
-        )
+        self._problem, self._order = problem, problem.order
+        self._space, self._progress = space, progress
         self._bound = saved["bound"] if saved else 0 if self._order.layered else LAST_LAYER
         if not saved:
-            self._open_start(start)
+            self._open_start(list(problem.puzzle.pack(problem.puzzle.start)))
         self._take_stock()
 
     def _open_start(self, start: list[int]) -> None:
@@ -84,8 +79,9 @@ class BestFirst:
         records = [*found, *self._space.trace(found[-1])]
         if costs_in(records[-1][-1])[0]:
             raise Damaged("the path to a goal breaks off")
-        self._progress.path = [record[:-1] for record in reversed(records)]
-        self._progress.cost = costs_in(found[0][-1])[0]
+        path = [record[:-1] for record in reversed(records)]
+        self._progress.path = unfolded = self._problem.unfold(path, self._problem.puzzle.is_goal)
+        self._progress.cost = costs_in(found[0][-1])[0] + len(unfolded) - len(path)
 
     def _take_stock(self) -> None:
         """Move on to the layer at the head of the open list, or reach the verdict."""

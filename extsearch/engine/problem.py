@@ -1,18 +1,23 @@
 """A puzzle and a method, reduced to what the best-first search needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain import Heuristic, Puzzle, Reduction
 from extsearch.engine.order import Order
 from extsearch.engine.ownership import ALONE, Share
 from extsearch.engine.table import shape_of
 from extsearch.kernels import Kernel
 from extsearch.method import Method
 
+Path = list[list[int]]  # packed states
+
 
 @dataclass(frozen=True)
 class Problem:
+    puzzle: Puzzle[Any]
+    reduction: Reduction[Any] | None
     words: int
     branching: int
     expand: Kernel
@@ -24,9 +29,19 @@ class Problem:
     @classmethod
     def of(cls, puzzle: Puzzle[Any], method: Method, heuristic: Heuristic | None) -> "Problem":
         evaluate = heuristic.evaluate if heuristic else None
-        order = Order.of(method)
+        order, reduction = Order.of(method), puzzle.reduction(method)
+        expand = reduction.expand if reduction else puzzle.expander()
         probes = bool(heuristic and heuristic.steep_layers and not order.greedy)
-        return cls(puzzle.words, puzzle.branching, puzzle.expander(), evaluate, order, probes)
+        return cls(
+            puzzle, reduction, puzzle.words, puzzle.branching, expand, evaluate, order, probes
+        )
+
+    def unfold(self, path: Path, is_end: Callable[[Any], bool]) -> Path:
+        """Put back the moves that the reduction skips."""
+        if not (self.reduction and self.reduction.unfold):
+            return path
+        states = self.reduction.unfold([self.puzzle.unpack(words) for words in path], is_end)
+        return [list(self.puzzle.pack(state)) for state in states]
 
     @property
     def interpreted(self) -> bool:

@@ -52,7 +52,7 @@ class Searches:
             return DepthFirst(puzzle, method, heuristic, self.resources, progress, saved)
         problem = Problem.of(puzzle, method, heuristic)
         space = self._space(number, puzzle, checkpoint, problem, saved)
-        return BestFirst(problem, space, list(puzzle.pack(puzzle.start)), progress, saved)
+        return BestFirst(problem, space, progress, saved)
 
     def _space(
         self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, problem: Problem, saved: Any

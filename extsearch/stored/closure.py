@@ -8,18 +8,17 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from humanfriendly import format_size
 
-from extsearch.domain import Puzzle
 from extsearch.engine.labels import MAX_COST, costs_in
 from extsearch.engine.memory import resident_bytes
-from extsearch.engine.table import MAX_RECORDS, SIZE, Table, shape_of, update_index
+from extsearch.engine.problem import Problem
+from extsearch.engine.table import MAX_RECORDS, SIZE, Table, update_index
 from extsearch.errors import ResourceError
-from extsearch.kernels import DEAD_END, GOAL, Kernel, States, evaluate_all
+from extsearch.kernels import DEAD_END, GOAL, States, evaluate_all
 from extsearch.method import Resources
 from extsearch.stored.sifting import address_all, count_distinct, sift_records, sift_successors
 from extsearch.stored.states import StoredShard
@@ -34,24 +33,22 @@ class Refuted(Exception):
     """The stored states do not show the claim."""
 
 
-@dataclass(frozen=True)
-class Claim:
-    evaluate: Kernel | None  # None for a count, which excuses nothing
-    length: int | None = None  # no solution costs less; None where there is none at all
-
-
 class Closure:
+    """A problem with no `evaluate` is a count, which excuses nothing."""
+
     def __init__(
         self,
-        puzzle: Puzzle[Any],
+        problem: Problem,
         shards: list[StoredShard],
-        claim: Claim,
+        length: int | None,
         resources: Resources,
         scratch: Store,
     ) -> None:
-        self._puzzle, self._shards, self._claim, self._scratch = puzzle, shards, claim, scratch
-        self._expand, self._words = puzzle.expander(), puzzle.words
-        self._shape = shape_of(puzzle.words, not self._expand.interpreted)
+        """The claim: no solution costs less than `length`. For None, there is no solution."""
+        puzzle = self._puzzle = problem.puzzle
+        self._shards, self._length, self._scratch = shards, length, scratch
+        self._expand, self._evaluate, self._words = problem.expand, problem.evaluate, problem.words
+        self._shape = problem.shape
         self._piles = Piles(scratch, b"waiting", puzzle.words + 1)
         self._waiting: dict[tuple[int, int], Pile] = defaultdict(self._piles.new)
         self._lock, self._tables = threading.Lock(), threading.local()
@@ -70,7 +67,7 @@ class Closure:
         if resources.memory < used + a_thread:
             least = format_size(used + a_thread + _MARGIN, binary=True)
             raise ResourceError(f"this store needs a --memory of {least} to verify")
-        kernels = filter(None, (self._expand, self._claim.evaluate))
+        kernels = filter(None, (self._expand, self._evaluate))
         wanted = 1 if any(kernel.interpreted for kernel in kernels) else resources.threads
         self._threads = max(min(wanted, (resources.memory - used) * 2 // 3 // a_thread), 1)
         spare = resources.memory - used - self._threads * a_thread
@@ -113,21 +110,21 @@ class Closure:
 
     def _expand_members(self, at: int, place: int) -> int:
         members, missing = self._load(at, place)
-        records, claim = members.filled, self._claim
+        records = members.filled
         if (self._addresses(records) != at << _PLACE_BITS | place).any():
             raise Refuted("a state is stored in the wrong key range")
         needed = np.ones(len(records), np.bool_)
-        if claim.evaluate:
+        if self._evaluate:
             estimates = self._judge(records)
-            if claim.length is not None:
-                needed = costs_in(records[:, -1])[0].astype(np.int64) + estimates < claim.length
+            if self._length is not None:
+                needed = costs_in(records[:, -1])[0].astype(np.int64) + estimates < self._length
         done, branching = 0, self._puzzle.branching
         batch = max(min(256, self._room // 4 // branching), 1)
         states = np.empty((batch * (branching + 1) + 1, self._words), np.uint64)
         integers = np.empty((4, batch * branching + 1), np.int64)
         while done < len(records):
             arguments = members, missing, needed, done, batch, branching, states, integers
-            counted = claim.length is not None
+            counted = self._length is not None
             done = self._expand.check(
                 sift_successors(self._shape, self._expand.handle, counted, *arguments)
             )
@@ -146,7 +143,7 @@ class Closure:
                     self._excuse(missing.filled)
                     self._clear(missing)
                 some = records[start : start + self._room // 2]
-                sift_records(self._shape, members, missing, some, self._claim.length is not None)
+                sift_records(self._shape, members, missing, some, self._length is not None)
         self._excuse(missing.filled)
 
     def _take_waiting(self, at: int, place: int) -> Iterator[Any]:
@@ -182,14 +179,14 @@ class Closure:
 
     def _judge(self, records: States) -> Any:
         """Each state's h, which is beyond any length at a dead end. No goal may beat the claim."""
-        assert self._claim.evaluate
+        assert self._evaluate
         estimates = np.concatenate(
             [
-                evaluate_all(self._claim.evaluate, records[start : start + 4096, :-1])
+                evaluate_all(self._evaluate, records[start : start + 4096, :-1])
                 for start in range(0, len(records) + 1, 4096)
             ]
         )
-        length = self._claim.length
+        length = self._length
         for record in records[estimates == GOAL].tolist():
             if length is None:
                 raise Refuted(f"a goal can be reached:\n{self._write(record)}")
@@ -199,12 +196,11 @@ class Closure:
 
     def _excuse(self, absent: States) -> None:
         """These are reachable, and not stored with so low a g. The claim must not need them."""
-        claim = self._claim
-        if claim.evaluate:
+        if self._evaluate:
             f = self._judge(absent) + costs_in(absent[:, -1])[0].astype(np.int64)
-            absent = absent[f < (2 * MAX_COST if claim.length is None else claim.length)]
+            absent = absent[f < (2 * MAX_COST if self._length is None else self._length)]
         if len(absent):
-            g = f" with g <= {costs_in(absent.item(0, -1))[0]}" if claim.length is not None else ""
+            g = f" with g <= {costs_in(absent.item(0, -1))[0]}" if self._length is not None else ""
             board = self._write(absent[0].tolist())
             raise Refuted(f"a state that the proof needs is not stored{g}:\n{board}")
 

@@ -46,6 +46,14 @@ class StoredShard:
             self.reader.pieces(pile), np.empty((pile.count, self.reader.width), np.uint64)
         )
 
+    def matches(self, pile: Pile, keys: set[tuple[int, ...]]) -> Iterator[list[int]]:
+        """A pile's records whose state is one of `keys`."""
+        columns = np.array(list(keys), np.uint64).T
+        for records in self.reader.records(pile):
+            for word, wanted in enumerate(columns):
+                records = records[np.isin(records[:, word], wanted)]
+            yield from (record for record in records.tolist() if tuple(record[:-1]) in keys)
+
 
 class StoredStates:
     """The open list may hold a state twice, or one that is closed. So may these answers."""
@@ -129,34 +137,39 @@ class StoredStates:
         if not self.shards:
             raise InputError("this position has no stored states, so no board can be looked up")
         state = self.puzzle.read(board) if isinstance(board, str) else board
+        reduction = self._problem.reduction
         try:
-            words = list(self.puzzle.pack(state))
+            keys = set(
+                map(tuple, reduction.forms(state) if reduction else [self.puzzle.pack(state)])
+            )
         except Outgrown:
             return Entry("unseen", state)
-        shard = self._owner(words)
-        closed = shard.closed[shard.ranges.numbers[shard.ranges.locate(words)]]
-        places: dict[Which, list[Pile]] = {"closed": [closed], "open": [p for _, p in shard.open]}
-        key = np.array(words, np.uint64)
+        owners = {key: self.shards[self.shards[0].share.owner(key[0])] for key in keys}
+        ranges = {(shard, shard.ranges.locate(key)) for key, shard in owners.items()}
+        places: dict[Which, list[tuple[StoredShard, Pile]]] = {
+            "closed": [(shard, shard.closed[shard.ranges.numbers[at]]) for shard, at in ranges],
+            "open": [(shard, pile) for shard in set(owners.values()) for _, pile in shard.open],
+        }
         for status, piles in places.items():
-            found = []
-            for records in (records for pile in piles for records in shard.reader.records(pile)):
-                alike = records[records[:, 0] == key[0]]
-                found += alike[(alike[:, :-1] == key).all(axis=1)].tolist()
+            found = [record for shard, pile in piles for record in shard.matches(pile, keys)]
             if found:
                 record = min(found, key=lambda record: costs_in(record[-1]))
-                return self._entry(status, record, self._moves_to(record))
+                entry = self._entry(status, record, self._moves_to(record, state))
+                return entry._replace(state=state)
         return Entry("unseen", state)
 
-    def _owner(self, words: list[int]) -> StoredShard:
-        return self.shards[self.shards[0].share.owner(words[0])]
+    @cached_property
+    def _problem(self) -> Problem:
+        assert self._checkpoint
+        return Problem.of(self.puzzle, self._checkpoint.method, None)
 
-    def _moves_to(self, record: list[int]) -> list[str] | None:
+    def _moves_to(self, record: list[int], state: Any) -> list[str] | None:
         if not self._has_g:
             return None
-        puzzle = self.puzzle
-        problem = Problem(puzzle.words, puzzle.branching, puzzle.expander(), None, self._order)
+        problem = self._problem
         tracers = [partial(trace_back, problem, shard.ranges, shard.load) for shard in self.shards]
-        path = [record, *trace_across(tracers, record)]
-        if costs_in(path[-1][-1])[0]:
+        records = [record, *trace_across(tracers, record)]
+        if costs_in(records[-1][-1])[0]:
             return None  # a count by depth does not record what moves cost
-        return [name for name, _ in name_moves(puzzle, [step[:-1] for step in reversed(path)])]
+        path = problem.unfold([step[:-1] for step in reversed(records)], lambda end: end == state)
+        return [name for name, _ in name_moves(self.puzzle, path)]

@@ -7,14 +7,15 @@ from os import PathLike
 from typing import Any
 
 from extsearch.domain import Puzzle
+from extsearch.engine.problem import Problem
 from extsearch.errors import IllegalMove
 from extsearch.events import Result
-from extsearch.method import DEPTH_FIRST, Resources
+from extsearch.method import DEPTH_FIRST, Method, Resources
 from extsearch.runs import layout
 from extsearch.runs.layout import Checkpoint
 from extsearch.runs.searches import heuristic_for
 from extsearch.runs.settings import Settings
-from extsearch.stored.closure import Claim, Closure, Refuted
+from extsearch.stored.closure import Closure, Refuted
 from extsearch.stored.run import StoredRun, inspect
 from storage.store import Store, StoreLimits, check_structure
 
@@ -122,7 +123,7 @@ class _Verifier:
             members = self._closure(checkpoint, None)
             report.checked.append(
                 f"{members:,} stored states hold no goal, and the start and each of their "
-                f"successors is one of them{' or a dead end' * (len(report.trusted) > 1)}"
+                f"successors is one of them{' or a dead end' * bool(checkpoint.dead_end_rules)}"
             )
 
     def _count(self, result: Any) -> None:
@@ -144,7 +145,7 @@ class _Verifier:
             if not states.shards:
                 raise Refuted("the store holds no states for this position")
             puzzle = states.puzzle
-            heuristic = checkpoint and heuristic_for(puzzle, checkpoint, self._resources)
+            heuristic = heuristic_for(puzzle, checkpoint, self._resources) if checkpoint else None
             if checkpoint and not heuristic:
                 raise Refuted("the stored search was a count")
             self._report.trusted.append(_RULES)
@@ -153,10 +154,16 @@ class _Verifier:
                 self._report.trusted.append(
                     f"that these rules, applied afresh, find only dead ends: {rules}"
                 )
-            claim = Claim(heuristic.evaluate if heuristic else None, length)
+            method = checkpoint.method if checkpoint else Method(count=True)
+            problem = Problem.of(puzzle, method, heuristic)
+            if problem.reduction:
+                rules = ", ".join(problem.reduction.rules)
+                self._report.trusted.append(
+                    f"that these rules, applied afresh, skip only needless successors: {rules}"
+                )
             scratch = Store(layout.cache_folder() / f"verify-{os.urandom(4).hex()}", StoreLimits())
             try:
-                return Closure(puzzle, states.shards, claim, self._resources, scratch).check()
+                return Closure(problem, states.shards, length, self._resources, scratch).check()
             finally:
                 scratch.close(remove=True)
 

@@ -16,7 +16,7 @@ class WithHeuristic:
 
     kind = "own heuristic"
     heuristics = ("own",)
-    guide, plan = Puzzle.guide, Puzzle.plan
+    guide, plan, reduction = Puzzle.guide, Puzzle.plan, Puzzle.reduction
 
     def __init__(self, puzzle: Puzzle[Any], estimate: Callable[[Any], int], digest: str) -> None:
         vars(self).update(_puzzle=puzzle, _estimate=estimate, _digest=digest)

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extsearch.puzzles.gaps.cycles import blocking_pairs, placed_and_self_blocking
-from extsearch.puzzles.gaps.enhancements import ENHANCEMENTS
-from extsearch.puzzles.gaps.kernels import FIXED, STANDARD
+from extsearch.puzzles.gaps.enhancements import BOUND_RULES
+from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED, STANDARD
 from extsearch.puzzles.gaps.lanes import Lanes, gather, lane, spread, union
-from extsearch.puzzles.gaps.reach import FIRST_COLUMN, Position, explore, open_rows
+from extsearch.puzzles.gaps.reach import Position, awake_gaps, explore, open_rows
 from extsearch.puzzles.gaps.rules import RULES
 from storage.jit import Pointer, Word, i32, i64, inline, offset, popcount, scratch, u8, u64, view
 
-REACH, SELF_BLOCKS, PAIRS, ENDING, OPENING, RETURNS = (1 << n for n in range(len(ENHANCEMENTS)))
+REACH, SELF_BLOCKS, PAIRS, ENDING, OPENING, RETURNS = (1 << n for n in range(len(BOUND_RULES)))
 ASSIGNMENTS = 24
 NEVER = 1000  # a bound that means: no solution
 _HEADER = 3  # words of data before the assignments
@@ -27,7 +27,7 @@ _ORDERS = np.array(
 
 def kernel_data(width: int, rules: str, without: Collection[str]) -> NDArray[np.uint64]:
     """The width, the rules, a bit for each enhancement in use, and a word for each assignment."""
-    enabled = sum(1 << n for n, name in enumerate(ENHANCEMENTS) if name not in without)
+    enabled = sum(1 << n for n, name in enumerate(BOUND_RULES) if name not in without)
     header = np.array([width, RULES.index(rules), enabled], np.uint64)
     return np.concatenate([header, _ORDERS])
 
@@ -53,7 +53,7 @@ def fill_queue(data: Pointer, position: Position, keys: Pointer) -> Queue:
     """Bound each assignment by its misplaced and self-blocking cards, or rule it out."""
     rules, enabled = i64(data[1]), i64(data[2])
     board = u64(((2 << position.ranks) - 1) * FIRST_COLUMN)
-    possible_gaps = explore(position, position.gaps if enabled & REACH else board)
+    possible_gaps = explore(position, awake_gaps(position) if enabled & REACH else board)
     rows = open_rows(position) if enabled & REACH else spread(FIRST_COLUMN)
     if rules == FIXED:
         rows &= position.entries

@@ -18,10 +18,11 @@ from extsearch.puzzles.gaps.assignments import (
     paired_cells,
     raise_bound,
 )
+from extsearch.puzzles.gaps.kernels import FIRST_COLUMN
 from extsearch.puzzles.gaps.landmarks import LEDGER_SIZE, count_ending, open_ledger
 from extsearch.puzzles.gaps.lanes import lanes
 from extsearch.puzzles.gaps.packing import WORDS
-from extsearch.puzzles.gaps.reach import FIRST_COLUMN, POSITION_SIZE, Position, lay_out
+from extsearch.puzzles.gaps.reach import POSITION_SIZE, Position, lay_out
 from storage.jit import Pointer, i32, i64, inline, offset, popcount, scratch, u64
 
 # What each of these adds to f = g + 8h, tuned on numbered deals.

@@ -14,13 +14,24 @@ from extsearch.kernels import EVALUATE, EXPAND, GOAL, Kernel, States, compiled
 from extsearch.puzzles.gaps import packing
 from extsearch.puzzles.gaps.packing import WORDS
 from extsearch.puzzles.gaps.rules import RULES
-from storage.jit import Pointer, everywhere, i64, inline, offset, trailing_zeros, u8, u64, view
+from storage.jit import (
+    Pointer,
+    Word,
+    everywhere,
+    i64,
+    inline,
+    offset,
+    trailing_zeros,
+    u8,
+    u64,
+    view,
+)
 
 STANDARD, LOCKED, FIXED = range(len(RULES))
-_FIRST_COLUMN = 0x0001_0001_0001_0001
+FIRST_COLUMN = 0x0001_0001_0001_0001
 _ASSIGNMENTS = (list(permutations(range(4))) * 2)[:32]  # each row's suit; repeats fill a vector
-_SLOTS = 8 * WORDS
-_TOP_RANK = 0xF0  # a bit for each of its slots
+SLOTS = 8 * WORDS
+TOP_RANK = 0xF0  # a bit for each of its slots
 
 slot = inline(packing.slot)
 
@@ -46,7 +57,7 @@ def misplaced(width: int, rules: str) -> Kernel:
 
 
 def _load_cells(builder: Any, cells: Any) -> Any:
-    vector = ir.VectorType(ir.IntType(8), _SLOTS)
+    vector = ir.VectorType(ir.IntType(8), SLOTS)
     return builder.load(builder.bitcast(cells, vector.as_pointer()), align=1)
 
 
@@ -64,7 +75,7 @@ def _occupied(_: Any, cells: Any) -> Any:
     """A bit for each cell that holds a card, by vector shifts: three times as fast as a loop."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = ir.VectorType(ir.IntType(64), _SLOTS)
+        wide = ir.VectorType(ir.IntType(64), SLOTS)
         bits = builder.shl(wide(1), builder.zext(_load_cells(builder, args[0]), wide))
         return _reduce(builder, "or", bits)
 
@@ -72,53 +83,79 @@ def _occupied(_: Any, cells: Any) -> Any:
 
 
 @intrinsic
-def _cards_at(_: Any, cells: Any, cell: Any) -> Any:
+def cards_at(_: Any, cells: Any, cell: Any) -> Any:
     """A bit for each of a state's bytes, set where it equals `cell`: one vector comparison."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cell = everywhere(builder, args[1], _SLOTS)
+        cell = everywhere(builder, args[1], SLOTS)
         equal = builder.icmp_unsigned("==", _load_cells(builder, args[0]), cell)
-        return builder.zext(builder.bitcast(equal, ir.IntType(_SLOTS)), ir.IntType(64))
+        return builder.zext(builder.bitcast(equal, ir.IntType(SLOTS)), ir.IntType(64))
+
+    return u64(cells, u8), build
+
+
+@intrinsic
+def cards_marked(_: Any, cells: Any, mark: Any) -> Any:
+    """A bit for each of a state's bytes that has the bit `mark`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.and_(_load_cells(builder, args[0]), everywhere(builder, args[1], SLOTS))
+        found = builder.icmp_unsigned("!=", bits, bits.type(None))
+        return builder.zext(builder.bitcast(found, ir.IntType(SLOTS)), ir.IntType(64))
 
     return u64(cells, u8), build
 
 
 @inline
-def _write_child(child: Pointer, state: Pointer, card: int, cell: int) -> None:
+def write_child(child: Pointer, state: Pointer, card: int, cell: int) -> None:
     a, b, c, d, e, f = state[0], state[1], state[2], state[3], state[4], state[5]
     child[0], child[1], child[2], child[3], child[4], child[5] = a, b, c, d, e, f
     view(child, u8)[card] = cell
+
+
+@inline
+def gaps_of(cells: Pointer, width: int) -> Word:
+    return u64(((1 << width) - 1) * FIRST_COLUMN) & ~_occupied(cells)
+
+
+@inline
+def next_rank(card: int) -> int:
+    """The byte of a card's successor."""
+    return ((card ^ 4) - 4) ^ 4
+
+
+@inline
+def may_enter(rules: int, suit: int, cell: int, gap: int) -> bool:
+    """Whether a suit's 2 may move from `cell` to a gap in the first column."""
+    return (rules != FIXED or suit == gap >> 4) and (rules != LOCKED or cell & 15 != 0)
 
 
 def _expand(
     data: Pointer, states: Pointer, count: int, children: Pointer, parents: Pointer, costs: Pointer
 ) -> int:
     width, rules = i64(data[0]), i64(data[1])
-    all_cells = u64(((1 << width) - 1) * _FIRST_COLUMN)
     total = 0
     for parent in range(count):
         state = offset(states, parent * WORDS)
         cells = view(state, u8)
-        gaps = rest = all_cells & ~_occupied(cells)
+        gaps = rest = gaps_of(cells, width)
         for _ in range(4):
             gap = trailing_zeros(rest)
             rest &= rest - u64(1)
-            followed = _cards_at(cells, u8(gap - 1)) & ~u64(_TOP_RANK)
-            higher = ((trailing_zeros(followed | u64(1 << _SLOTS - 1)) ^ 4) - 4) ^ 4
+            followed = cards_at(cells, u8(gap - 1)) & ~u64(TOP_RANK)
+            higher = next_rank(trailing_zeros(followed | u64(1 << SLOTS - 1)))
             # Written even where the gap takes nothing, and then not counted: that saves a branch.
-            _write_child(offset(children, total * WORDS), state, higher, gap)
+            write_child(offset(children, total * WORDS), state, higher, gap)
             parents[total] = parent
             total += followed != u64(0)
-        row_starts = gaps & u64(_FIRST_COLUMN)
+        row_starts = gaps & u64(FIRST_COLUMN)
         while row_starts:
             gap = trailing_zeros(row_starts)
             row_starts &= row_starts - u64(1)
             for suit in range(4):
                 two = slot(0, suit, width)
-                if rules == FIXED and suit != gap >> 4:
-                    continue
-                if rules != LOCKED or cells[two] & 15:
-                    _write_child(offset(children, total * WORDS), state, two, gap)
+                if may_enter(rules, suit, cells[two], gap):
+                    write_child(offset(children, total * WORDS), state, two, gap)
                     parents[total] = parent
                     total += 1
     for child in range(total):
@@ -137,7 +174,7 @@ def _most_placed(_: Any, cells: Any, columns: Any) -> Any:
         for row, suits in enumerate(zip(*_ASSIGNMENTS, strict=True)):
             homes = builder.add(columns, columns.type(16 * row))
             in_place = builder.zext(builder.icmp_unsigned("==", cells, homes), cells.type)
-            ranks = builder.bitcast(in_place, ir.VectorType(word, _SLOTS // 4))
+            ranks = builder.bitcast(in_place, ir.VectorType(word, SLOTS // 4))
             padded = ir.VectorType(word, 16)(list(range(16)))  # a power of two reduces fastest
             ranks = builder.shuffle_vector(ranks, ranks.type(0), padded)
             by_suit = builder.bitcast(_reduce(builder, "add", ranks), ir.VectorType(byte, 4))

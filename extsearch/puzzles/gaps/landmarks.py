@@ -8,8 +8,9 @@ bound, and its moves are *paid* from then on: no later landmark may hold them.
 from typing import NamedTuple
 
 from extsearch.puzzles.gaps.assignments import NEVER, Assignment
+from extsearch.puzzles.gaps.kernels import FIRST_COLUMN
 from extsearch.puzzles.gaps.lanes import Lanes, lanes, nonzero, spread, union
-from extsearch.puzzles.gaps.reach import FIRST_COLUMN, MAX_RANKS, Position
+from extsearch.puzzles.gaps.reach import MAX_RANKS, Position, awake_gaps, with_woken
 from storage.jit import Pointer, Word, inline, offset, scratch, u64, view
 
 LEDGER_SIZE = 2 * MAX_RANKS + 1  # in lanes
@@ -51,7 +52,7 @@ def _pay(ledger: Ledger, rank: int, detours: Lanes, owing: Word) -> Lanes:
 @inline
 def count_opening(position: Position, ledger: Ledger, limit: int) -> int:
     """Play paid moves forwards. Whenever they run out, the other possible moves are a landmark."""
-    gaps, count = position.gaps, 0
+    gaps, count = awake_gaps(position), 0
     ready = scratch(lanes, MAX_RANKS)  # the cells that each card could move to, were they gaps
     while ledger.misplaced & ~gaps:
         vacated, behind = spread(0), ledger.entries
@@ -60,7 +61,7 @@ def count_opening(position: Position, ledger: Ledger, limit: int) -> int:
             ready[rank] = behind
             vacated |= origin & nonzero(entered)
             behind = (origin | entered) << 1
-        before, gaps = gaps, gaps | union(vacated)
+        before, gaps = gaps, with_woken(position, gaps | union(vacated))
         if gaps != before:
             continue
         count += 1

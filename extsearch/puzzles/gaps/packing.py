@@ -5,7 +5,7 @@ follow downwards. The ranks that a narrow board lacks are put on a cell off the 
 """
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 
@@ -14,6 +14,7 @@ from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, Board, width_o
 WORDS = 6
 _LAYOUT = struct.Struct(f"<{WORDS}Q")
 _OFF_BOARD = 63
+CELL, ASLEEP, FLOATING = 63, 64, 128  # the bits of a card's byte; reduction.py sets the marks
 
 
 def slot(column: int, suit: int, width: int) -> int:
@@ -38,12 +39,14 @@ def columns(width: int) -> tuple[int, ...]:
     return _LAYOUT.unpack(cells)
 
 
-def pack(board: Board) -> tuple[int, ...]:
+def pack(board: Board, marks: Mapping[str, int] | None = None) -> tuple[int, ...]:
     width = width_of(board)
     slots, cells = _slots(width), bytearray([_OFF_BOARD] * _LAYOUT.size)
     for place, card in enumerate(board):
         if card != GAP:
             cells[slots[card]] = 16 * (place // width) + place % width
+    for card, mark in (marks or {}).items():
+        cells[slots[card]] |= mark
     return _LAYOUT.unpack(cells)
 
 
@@ -58,5 +61,5 @@ def _unpacking(width: int) -> tuple[list[str], Callable[[list[str]], Board]]:
 def unpack(words: Sequence[int], width: int) -> Board:
     (cards, pick), cells = _unpacking(width), [GAP] * 64
     for card, cell in zip(cards, _LAYOUT.pack(*words), strict=True):
-        cells[cell] = card
+        cells[cell & CELL] = card
     return pick(cells)

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain import Heuristic, Puzzle, Reduction
 from extsearch.errors import InputError
 from extsearch.method import Method, Resources
-from extsearch.puzzles.gaps import notation, packing
-from extsearch.puzzles.gaps.enhancements import DEAD_END_RULES, ENHANCEMENTS, GUIDE_DEAD_END_RULES
+from extsearch.puzzles.gaps import notation, packing, unfolding
+from extsearch.puzzles.gaps.enhancements import (
+    DEAD_END_RULES,
+    ENHANCEMENTS,
+    GUIDE_DEAD_END_RULES,
+    REDUCTIONS,
+)
 from extsearch.puzzles.gaps.moves import play
 from extsearch.puzzles.gaps.rules import RULES, Board, is_won, moves, width_of
 
@@ -48,14 +54,15 @@ class Gaps(Puzzle[Board]):
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> Gaps:
-        return cls(spec["board"], spec["rules"], spec.get("without", ()))
+        unused = set(REDUCTIONS) - set(spec.get("reductions", ()))
+        return cls(spec["board"], spec["rules"], {*spec.get("without", ()), *unused})
 
     def spec(self) -> dict[str, Any]:
-        return {
-            "board": self.write(self.start),
-            "rules": self.rules,
-            "without": sorted(self.without),
-        }
+        """Reductions are listed if they are on, because stores of format 1 have none."""
+        spec = {"board": self.write(self.start), "rules": self.rules}
+        reductions = list(self._in_use(REDUCTIONS))
+        without = {"without": sorted(self.without - set(REDUCTIONS))}
+        return spec | without | ({"reductions": reductions} if reductions else {})
 
     def successors(self, state: Board) -> Iterator[tuple[str, Board, int]]:
         return ((name, after, 1) for name, after in moves(state, self.rules))
@@ -110,6 +117,18 @@ class Gaps(Puzzle[Board]):
 
         evaluate = guide(self.width, self.rules, self.without)
         return Heuristic(evaluate, self._in_use(GUIDE_DEAD_END_RULES))
+
+    def reduction(self, method: Method) -> Reduction[Board] | None:
+        """Floating 2s lose count of their moves, so only the guide's search has them."""
+        from extsearch.puzzles.gaps.reduction import reduced_expander
+
+        may_float = method.heuristic == "auto" and self.rules == "standard"
+        rules = self._in_use(REDUCTIONS if may_float else ("sleep",))
+        if method.count or method.heuristic not in ("auto", "landmarks") or not rules:
+            return None
+        expand, floats = reduced_expander(self.width, self.rules, rules), "floating" in rules
+        forms = partial(unfolding.forms, floats=floats)
+        return Reduction(rules, expand, forms, unfolding.with_shuffles if floats else None)
 
     def _in_use(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in names if name not in self.without)

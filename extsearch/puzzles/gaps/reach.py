@@ -6,11 +6,23 @@ belongs in, so a 2 has rank 0. The arguments are in docs/gaps-heuristics.md.
 
 from typing import NamedTuple
 
-from extsearch.puzzles.gaps.kernels import FIXED, LOCKED, slot
-from extsearch.puzzles.gaps.lanes import Lanes, gather, nonzero, spread, union
-from storage.jit import Pointer, Word, i64, inline, offset, u8, u64, view
+from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED, LOCKED, cards_marked, slot
+from extsearch.puzzles.gaps.lanes import Lanes, gather, lanes, nonzero, spread, union
+from extsearch.puzzles.gaps.packing import ASLEEP, CELL, FLOATING
+from storage.jit import (
+    Pointer,
+    Word,
+    i64,
+    inline,
+    offset,
+    popcount,
+    scratch,
+    trailing_zeros,
+    u8,
+    u64,
+    view,
+)
 
-FIRST_COLUMN = 0x0001_0001_0001_0001
 MAX_RANKS = 12  # loops run this far on every board, so that they unroll
 POSITION_SIZE = 2 * MAX_RANKS + 2  # in lanes
 
@@ -21,9 +33,11 @@ class Position(NamedTuple):
     ranks: int
     gaps: Word
     entries: Lanes  # the cells of the first column that each 2 may move to
-    origin: Pointer  # each card's cell now
+    origin: Pointer  # each card's cell now; for a floating 2, every cell of its pool
     card_in: Pointer  # for each occupied cell, a byte: 4 * rank + suit
     reach: Pointer  # the cells where each card could ever stand, once `explore` has run
+    awaited: Lanes  # a lane for each sleeping card: the gap that it would move to
+    wakers: Lanes  # and the cells of its neighbours in its suit
 
 
 @inline
@@ -34,7 +48,7 @@ def lay_out(data: Pointer, state: Pointer, space: Pointer) -> Position:
     occupied = u64(0)
     for rank in range(width - 1):
         for suit in range(4):
-            cell = cells[slot(rank, suit, width)]
+            cell = cells[slot(rank, suit, width)] & CELL
             card_in[cell] = 4 * rank + suit
             origins[4 * rank + suit] = u64(1) << u64(cell)
             occupied |= u64(1) << u64(cell)
@@ -46,7 +60,36 @@ def lay_out(data: Pointer, state: Pointer, space: Pointer) -> Position:
     if rules == FIXED:
         entries = gather(1, 1 << 16, 1 << 32, 1 << 48)
     gaps = u64(((1 << width) - 1) * FIRST_COLUMN) & ~occupied
-    return Position(width - 1, gaps, entries, origin, card_in, reach)
+    twos = offset(cells, slot(0, 0, width))
+    floating = nonzero(gather(twos[0], twos[1], twos[2], twos[3]) & FLOATING)
+    origin[0] |= floating & union(origin[0] & floating)
+    return Position(
+        width - 1, gaps, entries, origin, card_in, reach, *_sleepers(cells, width, origins)
+    )
+
+
+@inline
+def _sleepers(cells: Pointer, width: int, origins: Pointer) -> tuple[Lanes, Lanes]:
+    found, sleepers = scratch(lanes, 2), cards_marked(cells, u8(ASLEEP))
+    found[0] = found[1] = spread(0)
+    for number in range(popcount(sleepers)):
+        place = trailing_zeros(sleepers) ^ 4  # in order of falling rank
+        sleepers &= sleepers - u64(1)
+        card = 4 * (width - 2 - (place >> 2)) + (place & 3)
+        below, above = origins[card - 4], origins[card + 4 if place > 3 else card - 4]
+        view(found, u64)[number], view(found, u64)[4 + number] = below << u64(1), below | above
+    return found[0], found[1]
+
+
+@inline
+def awake_gaps(position: Position) -> Word:
+    return position.gaps & ~union(position.awaited)
+
+
+@inline
+def with_woken(position: Position, gaps: Word) -> Word:
+    """Add the gap that a sleeping card waits for, once a neighbour's cell is among `gaps`."""
+    return gaps | union(position.awaited & nonzero(position.wakers & gaps))
 
 
 @inline
@@ -59,7 +102,7 @@ def explore(position: Position, gaps: Word) -> Word:
             vacated |= origin & nonzero(entered)
             position.reach[rank] = origin | entered
             behind = (origin | entered) << 1
-        before, gaps = gaps, gaps | union(vacated)
+        before, gaps = gaps, with_woken(position, gaps | union(vacated))
         if gaps == before:
             return gaps
 

@@ -39,15 +39,19 @@ def takers(board: Board, gap: int, rules: str) -> list[str]:
     return [two for two in twos if rules != "locked" or board.index(two) % width > 0]
 
 
+def moved(board: Board, card: str, gap: int) -> Board:
+    after = list(board)
+    after[gap], after[board.index(card)] = card, GAP
+    return tuple(after)
+
+
 def moves(board: Board, rules: str) -> Iterator[tuple[str, Board]]:
     """Each legal move's name and the board after it."""
     for gap, content in enumerate(board):
         if content == GAP:
             for card in takers(board, gap, rules):
-                after = list(board)
-                after[gap], after[board.index(card)] = card, GAP
                 row = str(gap // width_of(board) + 1) if card[0] == "2" else ""
-                yield card + row, tuple(after)
+                yield card + row, moved(board, card, gap)
 
 
 def is_won(board: Board, rules: str) -> bool:

@@ -1,63 +1,13 @@
 """The bounds and dead-end rules of Gaps, against exact distances over whole state spaces."""
 
-import random
-from collections import defaultdict
-from functools import cache
-
 import numpy as np
 import pytest
 
 from extsearch import Gaps, InputError, deal, solve
-from extsearch.kernels import DEAD_END, GOAL, evaluate_all, expand_all
-from extsearch.method import Resources
-from extsearch.puzzles.gaps.deals import scramble
-from extsearch.puzzles.gaps.enhancements import ENHANCEMENTS
-from extsearch.puzzles.gaps.rules import RULES, WIDTHS
-
-RESOURCES = Resources(memory=1 << 30, threads=1)
-LOST = 10_000  # the distance of a state with no solution
-MOST_STATES = 6_000
-BOARDS_A_WIDTH = 12
-
-
-def whole_space(puzzle):
-    """Every reachable state and its distance to a goal, or None if there are too many."""
-    layer = np.array([puzzle.pack(puzzle.start)], np.uint64)
-    numbers, parents, first = {layer.tobytes(): 0}, defaultdict(list), 0
-    while len(layer):
-        children, rows, _ = expand_all(puzzle.expander(), layer, puzzle.branching)
-        known = len(numbers)
-        for child, row in zip(children.view("V48").ravel().tolist(), rows.tolist(), strict=True):
-            parents[numbers.setdefault(child, len(numbers))].append(first + row)
-        if len(numbers) > MOST_STATES:
-            return None
-        states = np.frombuffer(b"".join(numbers), np.uint64).reshape(-1, puzzle.words)
-        layer, first = states[known:], known
-    distances = np.full(len(states), LOST)
-    frontier, distance = np.flatnonzero(estimates(puzzle, states, "zero") == GOAL).tolist(), 0
-    while frontier:
-        distances[frontier] = distance
-        earlier = {parent for state in frontier for parent in parents[state]}
-        frontier, distance = [state for state in earlier if distances[state] == LOST], distance + 1
-    return states, distances
-
-
-@cache
-def spaces(rules):
-    """For each width: a board, and the states and distances of several deals and scrambles."""
-    chance, found = random.Random(rules), []
-    for width in WIDTHS:
-        boards = [deal(number, width) for number in range(1, BOARDS_A_WIDTH + 1)] + [
-            scramble(number, chance.randrange(3, 4 * width), width, rules)
-            for number in range(1, BOARDS_A_WIDTH + 1)
-        ]
-        if solved := [space for board in boards if (space := whole_space(Gaps(board, rules)))]:
-            found.append((boards[0], *map(np.concatenate, zip(*solved, strict=True))))
-    return found
-
-
-def estimates(puzzle, states, name="landmarks"):
-    return evaluate_all(puzzle.heuristic(name, RESOURCES).evaluate, states)
+from extsearch.kernels import DEAD_END, GOAL, evaluate_all
+from extsearch.puzzles.gaps.enhancements import BOUND_RULES
+from extsearch.puzzles.gaps.rules import RULES
+from tests.puzzles.gaps.spaces import LOST, RESOURCES, estimates, spaces
 
 
 def first_estimate(text, rules, without):
@@ -66,7 +16,7 @@ def first_estimate(text, rules, without):
 
 
 @pytest.mark.parametrize("rules", RULES)
-@pytest.mark.parametrize("without", [(), *((name,) for name in ENHANCEMENTS)], ids=str)
+@pytest.mark.parametrize("without", [(), *((name,) for name in BOUND_RULES)], ids=str)
 def test_the_bound_never_overestimates_or_gives_up_a_solvable_state(rules, without):
     solvable = 0
     for board, states, distances in spaces(rules):
@@ -99,7 +49,7 @@ def test_the_bound_is_at_least_misplaced_and_finds_most_dead_ends(rules):
     assert caught > 0.7 * lost
 
 
-@pytest.mark.parametrize("name", ENHANCEMENTS)
+@pytest.mark.parametrize("name", BOUND_RULES)
 def test_each_enhancement_adds_strength(name):
     def strength(without):
         found = [
@@ -122,8 +72,8 @@ def test_shortest_lengths_agree_with_the_plain_heuristic(rules, number):
 
 def test_a_card_in_its_own_chain_costs_a_detour():
     board = "3s g 2s / 2h 3h g / 2c 3c g / g 2d 3d"
-    plain = first_estimate(board, "fixed", ENHANCEMENTS)
-    assert first_estimate(board, "fixed", set(ENHANCEMENTS) - {"self-blocks"}) == plain + 1
+    plain = first_estimate(board, "fixed", BOUND_RULES)
+    assert first_estimate(board, "fixed", set(BOUND_RULES) - {"self-blocks"}) == plain + 1
 
 
 def test_switches_are_checked_and_survive_a_spec():
