@@ -32,7 +32,7 @@ class Order(NamedTuple):
             return cls(informed=False, unit_cost=int(method.by_depth), reopen=False)
         if method.search == "any":
             weight = GREED if method.weight == 1 else float(method.weight)
-            return cls(reopen=False, weight=weight, band_bits=H_BITS + 4, greedy=True)
+            return cls(reopen=False, weight=weight, band_bits=H_BITS + 5, greedy=True)
         if method.weight > 1:
             return cls(weight=float(method.weight), greedy=True)
         return cls(weight=float(method.weight))

@@ -14,7 +14,7 @@ from extsearch.engine.order import LAST_LAYER, Order
 
 _VISIT_OVERHEAD = 4000  # in records re-read, as is all credit
 _BAND_SHARE = 4  # a band begins with dives, for this fraction of the closed set
-_GREEDY_CREDIT = 60_000_000  # a greedy search only dives at first, then every other visit
+_GREEDY_CREDIT = 30_000_000  # a greedy search only dives at first, then every other visit
 
 
 class Scheduler:

@@ -25,7 +25,7 @@ from extsearch.puzzles.gaps.packing import WORDS
 from extsearch.puzzles.gaps.reach import POSITION_SIZE, Position, lay_out
 from storage.jit import Pointer, i32, i64, inline, offset, popcount, scratch, u64
 
-# What each of these adds to f = g + 8h, tuned on numbered deals.
+# The eighths of a move that each of these counts, tuned on numbered deals.
 _MISPLACED, _OUTSIDE_RUN, _SELF_BLOCK, _PAIR = 4, 4, 8, 6
 
 

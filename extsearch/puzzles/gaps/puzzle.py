@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from extsearch.kernels import Kernel
 
 _EASY = 3000  # expansions
+_GREED = 4.0  # more than this leads into dead ends that the guide cannot see
 
 
 class Gaps(Puzzle[Board]):
@@ -105,10 +106,10 @@ class Gaps(Puzzle[Board]):
     def plan(self, asked: Method, resources: Resources) -> list[Method]:
         """A greedy search proves `No solution` on as few states as A*, at a tenth of the cost."""
         (method,) = super().plan(asked, resources)
-        shortest, greedy = Method("astar", self.heuristics[-1]), Method("any")
+        shortest, greedy = Method("astar", self.heuristics[-1]), Method("any", weight=_GREED)
         if asked == Method():
             return [replace(shortest, budget=_EASY), greedy, shortest]
-        if asked == greedy:
+        if asked == Method("any"):
             return [replace(shortest, budget=0), greedy]  # the first just gives a lower bound
         return [method]
 
