@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from extsearch.puzzles.gaps.assignments import NEVER, Assignment
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN
-from extsearch.puzzles.gaps.lanes import Lanes, lanes, nonzero, spread, union
-from extsearch.puzzles.gaps.reach import MAX_RANKS, Position, awake_gaps, with_woken
+from extsearch.puzzles.gaps.lanes import Lanes, any_set, lanes, merged, nonzero, spread, union
+from extsearch.puzzles.gaps.reach import MAX_RANKS, Position, awake_gaps, woken
 from storage.jit import Pointer, Word, inline, offset, scratch, u64, view
 
 LEDGER_SIZE = 2 * MAX_RANKS + 1  # in lanes
@@ -52,27 +52,27 @@ def _pay(ledger: Ledger, rank: int, detours: Lanes, owing: Word) -> Lanes:
 @inline
 def count_opening(position: Position, ledger: Ledger, limit: int) -> int:
     """Play paid moves forwards. Whenever they run out, the other possible moves are a landmark."""
-    gaps, count = awake_gaps(position), 0
+    gaps, count = spread(awake_gaps(position)), 0
     ready = scratch(lanes, MAX_RANKS)  # the cells that each card could move to, were they gaps
-    while ledger.misplaced & ~gaps:
-        vacated, behind = spread(0), ledger.entries
+    while any_set(~gaps & ledger.misplaced):
+        vacated, behind = woken(position, gaps), ledger.entries
         for rank in range(MAX_RANKS):
             origin, entered = position.origin[rank], behind & (ledger.paid[rank] & gaps)
             ready[rank] = behind
             vacated |= origin & nonzero(entered)
             behind = (origin | entered) << 1
-        before, gaps = gaps, with_woken(position, gaps | union(vacated))
-        if gaps != before:
-            continue
-        count += 1
-        if count >= limit:
-            break
-        movers, owing = spread(0), ledger.owing[0]
-        for rank in range(MAX_RANKS):
-            movers |= _pay(ledger, rank, ready[rank] & gaps & ~ledger.paid[rank], owing)
-        if not union(movers):
-            return NEVER
-        ledger.owing[0] = owing & ~(union(movers) & ledger.placed)
+        if not any_set(vacated & ~gaps):
+            count += 1
+            if count >= limit:
+                break
+            movers, owing = spread(0), ledger.owing[0]
+            for rank in range(MAX_RANKS):
+                movers |= _pay(ledger, rank, ready[rank] & gaps & ~ledger.paid[rank], owing)
+                vacated |= position.origin[rank] & nonzero(ready[rank] & gaps & ledger.paid[rank])
+            if not any_set(movers):
+                return NEVER
+            ledger.owing[0] = owing & ~(union(movers) & ledger.placed)
+        gaps |= merged(vacated)
     return count
 
 

@@ -100,6 +100,30 @@ def lane(_: Any, value: Any, index: Any) -> Any:
     return u64(lanes, types.int64), lambda context, builder, _, args: builder.extract_element(*args)
 
 
+@intrinsic
+def merged(_: Any, value: Any) -> Any:
+    """The union in every lane. It never leaves the vector unit, so the next pass starts sooner."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (vector,) = args
+        for order in ([1, 0, 3, 2], [2, 3, 0, 1]):
+            indices = ir.VectorType(cgutils.int32_t, 4)(order)
+            vector = builder.or_(vector, builder.shuffle_vector(vector, vector, indices))
+        return vector
+
+    return lanes(lanes), build
+
+
+@intrinsic
+def any_set(_: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.icmp_unsigned(
+            "!=", builder.bitcast(args[0], ir.IntType(256)), ir.IntType(256)(0)
+        )
+
+    return types.boolean(lanes), build
+
+
 @inline
 def union(value: Lanes) -> Word:
     return lane(value, 0) | lane(value, 1) | lane(value, 2) | lane(value, 3)

@@ -7,7 +7,17 @@ belongs in, so a 2 has rank 0. The arguments are in docs/gaps-heuristics.md.
 from typing import NamedTuple
 
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED, LOCKED, cards_marked, slot
-from extsearch.puzzles.gaps.lanes import Lanes, gather, lanes, nonzero, spread, union
+from extsearch.puzzles.gaps.lanes import (
+    Lanes,
+    any_set,
+    gather,
+    lane,
+    lanes,
+    merged,
+    nonzero,
+    spread,
+    union,
+)
 from extsearch.puzzles.gaps.packing import ASLEEP, CELL, FLOATING
 from storage.jit import (
     Pointer,
@@ -87,24 +97,25 @@ def awake_gaps(position: Position) -> Word:
 
 
 @inline
-def with_woken(position: Position, gaps: Word) -> Word:
-    """Add the gap that a sleeping card waits for, once a neighbour's cell is among `gaps`."""
-    return gaps | union(position.awaited & nonzero(position.wakers & gaps))
+def woken(position: Position, gaps: Lanes) -> Lanes:
+    """The gaps that sleeping cards wait for, where a neighbour's cell is among `gaps`."""
+    return position.awaited & nonzero(position.wakers & gaps)
 
 
 @inline
-def explore(position: Position, gaps: Word) -> Word:
-    """Fill in `reach`, and return the cells that could ever be gaps, given that `gaps` can."""
+def explore(position: Position, first_gaps: Word) -> Word:
+    """Fill in `reach`, and return the cells that could ever be gaps, given that some can."""
+    gaps = spread(first_gaps)
     while True:
-        vacated, behind = spread(0), position.entries
+        vacated, behind = woken(position, gaps), position.entries
         for rank in range(MAX_RANKS):
             origin, entered = position.origin[rank], behind & gaps
             vacated |= origin & nonzero(entered)
             position.reach[rank] = origin | entered
             behind = (origin | entered) << 1
-        before, gaps = gaps, with_woken(position, gaps | union(vacated))
-        if gaps == before:
-            return gaps
+        if not any_set(vacated & ~gaps):
+            return lane(gaps, 0)
+        gaps |= merged(vacated)
 
 
 @inline
