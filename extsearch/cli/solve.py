@@ -1,4 +1,4 @@
-"""The commands that search: `gaps`, `tiles`, `run` and `resume`."""
+"""The commands that search: `gaps`, `tiles` and `resume`."""
 
 from collections.abc import Callable, Generator
 from contextlib import closing

@@ -142,19 +142,17 @@ def _board(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> Non
 
 def _export(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> None:
     from extsearch.views.export import write_csv, write_json_lines
-    from extsearch.views.inspection import entry_fields
+    from extsearch.views.inspection import entry_row
 
     if run.is_running:
         click.echo("The export holds a snapshot: the running store grows until it ends.", err=True)
     rows = (
-        {"position": number, **entry_fields(states, entry)}
+        (number, *entry_row(states, entry))
         for number, states in _each_states(run, position)
         for entry in states.entries("closed" if asked["closed"] else "open")
     )
-    if asked["export"] == "csv":
-        write_csv(rows, ["position", "status", "f", "g", "h", "board"], sys.stdout)
-    else:
-        write_json_lines(rows, sys.stdout)
+    write = write_csv if asked["export"] == "csv" else write_json_lines
+    write(rows, sys.stdout)
 
 
 def _plot(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> None:

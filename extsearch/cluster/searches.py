@@ -12,9 +12,9 @@ from extsearch.cluster.space import ClusterSpace
 from extsearch.cluster.worker import Assignment
 from extsearch.domain import Puzzle
 from extsearch.engine.best_first import Space
+from extsearch.engine.opening import compile_kernels
 from extsearch.engine.ownership import Share
 from extsearch.engine.problem import Problem
-from extsearch.engine.shard import compile_kernels
 from extsearch.errors import InputError, ResourceError
 from extsearch.method import DEPTH_FIRST, Method, Resources
 from extsearch.runs.journal import Journal

@@ -31,12 +31,8 @@ class ClusterSpace:
         checkpoint: Checkpoint,
     ) -> None:
         """`workers` has the address for each shard."""
-        self._cluster, self._workers, self._store, self._checkpoint = (
-            cluster,
-            workers,
-            store,
-            checkpoint,
-        )
+        self._cluster, self._workers = cluster, workers
+        self._store, self._checkpoint = store, checkpoint
         self._run, self._share, saved = jobs[0].run, jobs[0].share, jobs[0].saved
         self._inside = jobs[0].inside is not None
         self._epoch: int = saved["epoch"] if saved else 0

@@ -10,9 +10,9 @@ import numpy as np
 
 from extsearch.cluster.shard_store import PILES, ShardStore, read_snapshot, shard_folder
 from extsearch.domain import Puzzle
+from extsearch.engine.opening import open_shard
 from extsearch.engine.ownership import Share
 from extsearch.engine.problem import Problem
-from extsearch.engine.shard import open_shard
 from extsearch.engine.visit import Tally
 from extsearch.runs.layout import Checkpoint
 from extsearch.runs.searches import heuristic_for
@@ -77,7 +77,8 @@ class Server:
 
     def step(self, work: tuple[int, int, float] | None, *parcels: list[Piece]) -> Report:
         shard = self.shard
-        shard.receive([block for parcel in parcels for block in parcel])
+        if parcels:
+            shard.receive([block for parcel in parcels for block in parcel])
         tally = shard.work(*work, lambda: False) if work else Tally()
         mail, shard.outbox = shard.outbox, []
         addressed: dict[int, list[Piece]] = defaultdict(list)

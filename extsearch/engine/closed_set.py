@@ -42,6 +42,8 @@ class ClosedSet:
         return Table.empty(capacity, words), self.pieces(number)
 
     def shrink_cache(self, by: int) -> None:
+        if by <= 0:
+            return
         self._cache_bytes = min(self._cache_bytes, self._table_bytes) - by
         while self._tables and self._table_bytes > self._cache_bytes:
             self._table_bytes -= len(self._evict().records) * self._record_bytes

@@ -115,11 +115,8 @@ def _pop(words: int, fresh: Table, work: Work, limit: int, labels: Pointer) -> i
 def _label_children(words: int, work: Work, order: Order, children: Pointer, count: int) -> bool:
     """Returns whether every g fits."""
     parent_labels, labels = pointer(work.integers[1]), pointer(work.integers[2])
-    parents, rows, costs = (
-        pointer(work.states),
-        pointer(work.integers[3]),
-        pointer(work.integers[4]),
-    )
+    rows, costs = pointer(work.integers[3]), pointer(work.integers[4])
+    parents = pointer(work.states)
     if order.unit_cost == 0:
         for child in range(count):
             labels[child] = 0

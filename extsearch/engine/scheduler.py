@@ -40,9 +40,9 @@ class Scheduler:
         if self._credit > 0 or layer < self._deepest:
             self._credit -= self._cost(number)
             self._deepest = min(self._deepest, layer)
-            return number, min(
-                self._order.end_of_band(layer), bound
-            ) if self._order.greedy else bound
+            if self._order.greedy:
+                bound = min(self._order.end_of_band(layer), bound)
+            return number, bound
         closed = self._closed
         # A range that was left alone for long has heard from most of those that feed it.
         waited = closed.visits + 1 - closed.last_visit

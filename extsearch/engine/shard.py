@@ -10,48 +10,20 @@ from typing import Any
 import numpy as np
 
 from extsearch.engine.closed_set import ClosedSet
-from extsearch.engine.limits import Limits, least_capacity
+from extsearch.engine.limits import Limits
 from extsearch.engine.memory import resident_bytes
 from extsearch.engine.open_list import OpenList
-from extsearch.engine.ownership import ALONE
 from extsearch.engine.probe import probe
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
 from extsearch.engine.scheduler import Scheduler
-from extsearch.engine.table import Table
-from extsearch.engine.tracing import ancestors_among, trace_back
+from extsearch.engine.tracing import trace_back
 from extsearch.engine.visit import Job, Mail, Outcome, Tally, Visitor, split_size
 from extsearch.kernels import States
-from extsearch.method import Resources
-from storage import codec
 from storage.piles import Piece, Pile, Piles, stream, unpack
 from storage.store import Store
 
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
-
-_compiled: set[tuple[int, bool]] = set()
-
-
-def open_shard(
-    problem: Problem, resources: Resources, store: Store, prefix: bytes, saved: Any = None
-) -> "Shard":
-    compile_kernels(problem)  # first, so that the memory which that takes is known
-    limits = Limits.within(resources, problem.words, problem.branching)
-    store.allow_pending(limits.pending_bytes)
-    return Shard(problem, limits, store, prefix, saved)
-
-
-def compile_kernels(problem: Problem) -> None:
-    """Call each kernel with nothing to do."""
-    if (kind := (problem.words, problem.expand.interpreted)) in _compiled:
-        return
-    capacity, words = least_capacity(problem.branching), problem.words
-    visitor, table = Visitor(problem, capacity, lambda records: []), Table.empty(capacity, words)
-    visitor.visit(Job(0, Ranges.whole(words), table, [], [], 0, 0, 1, ALONE), lambda: False)
-    visitor.split_stored([np.eye(2, words + 1, dtype=np.uint64)])
-    ancestors_among(problem, table.filled, [0] * (words + 1))
-    codec.compile_kernels()
-    _compiled.add(kind)
 
 
 class Shard:
@@ -134,11 +106,10 @@ class Shard:
         if is_new_layer and self.problem.probes and len(self.ranges) > 1:
             self._on_every_thread(lambda thread: self._probe(thread, halted))
         self._on_every_thread(serve)
-        if (
-            len(self.ranges) > 1
-            and (excess := resident_bytes(self.limits.high_water) - self.limits.high_water) > 0
-        ):
-            self.closed.shrink_cache(excess)
+        if len(self.ranges) > 1:
+            self.closed.shrink_cache(
+                resident_bytes(self.limits.high_water) - self.limits.high_water
+            )
         return self._tally
 
     def _on_every_thread(self, task: Callable[[int], None]) -> None:
@@ -202,17 +173,7 @@ class Shard:
         table, unloaded = self.closed.lend(number, capacity)
         seeds = self.open.take(number, capacity // 2, bound)
         batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
-        job = Job(
-            number,
-            self.ranges,
-            table,
-            unloaded,
-            seeds,
-            bound,
-            self._best,
-            batch,
-            self.problem.share,
-        )
+        job = Job(number, self.ranges, table, unloaded, seeds, bound, self._best, batch)
         return lambda: self._apply(number, visitor.visit(job, stop), job)
 
     def _visitor(self, thread: int, capacity: int) -> Visitor:

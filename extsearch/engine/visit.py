@@ -36,9 +36,7 @@ class Tally:
     generated: int = 0
     evaluated: int = 0
     h_sum: int = 0
-    goal: list[list[int]] | None = (
-        None  # a goal cheaper than any before, then any ancestors not closed
-    )
+    goal: list[list[int]] | None = None  # the best goal yet, then any ancestors not closed
 
     def add(self, other: "Tally") -> None:
         self.expanded += other.expanded
@@ -59,7 +57,6 @@ class Job:
     bound: int
     best: int  # the cost of the best solution so far
     batch: int
-    share: Share
 
 
 @dataclass
@@ -92,7 +89,7 @@ class Visitor:
     def visit(self, job: Job, stop: Callable[[], bool]) -> Outcome:
         table, known = job.table, self._load(job.table, job.unloaded)
         place = job.ranges.place_of(job.number)
-        outcome = Outcome(self._expand(job, place, self.capacity - known, stop))
+        outcome = Outcome(self._expand(job, self.problem.share, place, self.capacity - known, stop))
         expanded, outcome.mail = self._settle(job.ranges, place)
         if known + len(expanded) > split_size(self.capacity):
             gather(self._shape, self._fresh.records, expanded, table.records[known:])
@@ -107,8 +104,8 @@ class Visitor:
         words, fresh = self.problem.words, self._fresh
         nothing = Table.empty(4, words)
         self._load(nothing, [])
-        job = Job(0, Ranges.whole(words), nothing, [], [seeds], bound, best, self._batch, ALONE)
-        tally = self._expand(job, 0, len(fresh.records), stop)
+        job = Job(0, Ranges.whole(words), nothing, [], [seeds], bound, best, self._batch)
+        tally = self._expand(job, ALONE, 0, len(fresh.records), stop)
         while tally.goal and (more := ancestors_among(self.problem, fresh.filled, tally.goal[-1])):
             tally.goal += more
         return tally
@@ -119,14 +116,14 @@ class Visitor:
         update_index(self._shape, table, size)
         return size
 
-    def _expand(self, job: Job, place: int, room: int, stop: Callable[[], bool]) -> Tally:
+    def _expand(
+        self, job: Job, share: Share, place: int, room: int, stop: Callable[[], bool]
+    ) -> Tally:
         problem, fresh, work, shape = self.problem, self._fresh, self._work, self._shape
         batch, evaluate = min(job.batch, self._batch), problem.evaluate or problem.expand
-        handles, span = (
-            (problem.expand.handle, evaluate.handle),
-            job.ranges.bounds[place : place + 2],
-        )
-        task = Task(*handles, problem.branching, batch, job.bound, job.share, span)
+        handles = problem.expand.handle, evaluate.handle
+        span = job.ranges.bounds[place : place + 2]
+        task = Task(*handles, problem.branching, batch, job.bound, share, span)
         burst, size, done = batch * problem.branching, 0, 0
 
         def run(seeds: States, until: int) -> int:
@@ -148,12 +145,8 @@ class Visitor:
                 self._pace = max(self._pace // 4, 1)
             elif time.monotonic() - began < _CALL_SECONDS and done == until < room:
                 self._pace *= 2
-            if (
-                why != expansion.PAUSED
-                or done == room
-                or size + burst > len(fresh.records)
-                or stop()
-            ):
+            is_full = done == room or size + burst > len(fresh.records)
+            if why != expansion.PAUSED or is_full or stop():
                 break
             if done < until:  # the index is full
                 update_index(shape, fresh, 3 * size + burst)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from extsearch.errors import InputError
@@ -18,6 +19,12 @@ class Row(NamedTuple):
 
     def holding(self, cells: list[str]) -> "Row":
         return Row(self.line, cells, self.text, self.pause)
+
+
+@cache
+def template(cell: str, width: int, height: int) -> str:
+    """A `%` format for a whole board, from that of a cell."""
+    return "\n".join([" ".join([cell] * width)] * height)
 
 
 def cells_of(rows: list[Row]) -> list[str]:

@@ -5,9 +5,9 @@ from typing import Any
 
 from extsearch.domain import Heuristic, Puzzle
 from extsearch.engine.best_first import BestFirst, Space
+from extsearch.engine.opening import open_shard
 from extsearch.engine.problem import Problem
 from extsearch.engine.search import Search
-from extsearch.engine.shard import open_shard
 from extsearch.errors import InputError
 from extsearch.method import DEPTH_FIRST, Method, Resources
 from extsearch.runs import layout

@@ -31,12 +31,8 @@ class Solver:
         settings: Settings,
         interrupted: threading.Event,
     ) -> None:
-        self._number, self._puzzle, self._journal, self._searches = (
-            number,
-            puzzle,
-            journal,
-            searches,
-        )
+        self._number, self._puzzle = number, puzzle
+        self._journal, self._searches = journal, searches
         self._resources = replace(searches.resources, report=self._report_building)
         self._listener, self._interrupted = settings.on_event, interrupted
         self._seconds_left = math.inf if settings.time_limit is None else settings.time_limit

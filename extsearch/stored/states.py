@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -84,9 +85,13 @@ class StoredStates:
             for pile in shard.closed if which == "closed" else [pile for _, pile in shard.open]:
                 yield from shard.reader.records(pile)
 
-    def _entry(self, status: Which, record: list[int], moves: list[str] | None = None) -> Entry:
-        g, h = costs_in(record[-1]) if self._has_g else (None, None)
-        return Entry(status, self.puzzle.unpack(record[:-1]), g, h, moves)
+    def _entries(self, status: Which, records: Any) -> Iterator[Entry]:
+        if not len(records):
+            return iter(())
+        records = np.asarray(records, np.uint64)
+        states = map(self.puzzle.unpack, records[:, :-1].tolist())
+        costs = [column.tolist() for column in costs_in(records[:, -1])] if self._has_g else []
+        return map(Entry, repeat(status), states, *costs)
 
     def buckets(self, which: Which = "open") -> dict[tuple[int, int, int], int]:
         """How many states have each (f, g, h), in that order."""
@@ -101,7 +106,7 @@ class StoredStates:
 
     def entries(self, which: Which = "open") -> Iterator[Entry]:
         for records in self._records(which):
-            yield from map(partial(self._entry, which), records.tolist())
+            yield from self._entries(which, records)
 
     def best(self, count: int) -> list[Entry]:
         """The open states of least f, and among those of least h."""
@@ -117,7 +122,7 @@ class StoredStates:
                 ].tolist()
                 ranked = [(self._order.layer(*costs_in(row[-1])), row) for row in rows]
                 best = heapq.nsmallest(count, best + ranked)
-        return [self._entry("open", record) for _, record in best]
+        return list(self._entries("open", [record for _, record in best]))
 
     def sample(self, count: int, seed: int | None = None) -> list[Entry]:
         """Open states, drawn uniformly and without replacement."""
@@ -130,7 +135,7 @@ class StoredStates:
             for records in shard.reader.records(pile) if len(here) else ():
                 drawn += records[here[here < len(records)]].tolist()
                 here = here[here >= len(records)] - len(records)
-        return [self._entry("open", record) for record in drawn]
+        return list(self._entries("open", drawn))
 
     def lookup(self, board: Any) -> Entry:
         """Where a state stands, given as text or as itself, and the moves that lead to it."""
@@ -154,8 +159,8 @@ class StoredStates:
             found = [record for shard, pile in piles for record in shard.matches(pile, keys)]
             if found:
                 record = min(found, key=lambda record: costs_in(record[-1]))
-                entry = self._entry(status, record, self._moves_to(record, state))
-                return entry._replace(state=state)
+                (entry,) = self._entries(status, [record])
+                return entry._replace(state=state, moves=self._moves_to(record, state))
         return Entry("unseen", state)
 
     @cached_property

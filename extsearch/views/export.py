@@ -1,14 +1,14 @@
-"""Rows as CSV or JSON Lines, streamed."""
+"""Stored states as CSV or JSON Lines, streamed."""
 
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any, TextIO
 
-Row = dict[str, Any]
+Row = tuple[Any, ...]
+COLUMNS = ("position", "status", "f", "g", "h", "board")
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -24,15 +24,14 @@ def _in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     return iter(lambda: list(islice(rows, 1000)), [])
 
 
-def write_csv(rows: Iterable[Row], columns: Sequence[str], out: TextIO) -> None:
-    pick = itemgetter(*columns)
-    for batch in _in_batches(chain([dict(zip(columns, columns, strict=True))], rows)):
+def write_csv(rows: Iterable[Row], out: TextIO) -> None:
+    for batch in _in_batches(chain([COLUMNS], rows)):
         text = io.StringIO()
-        cells = ([_inert(v) if type(v) is str else v for v in pick(row)] for row in batch)
+        cells = [(*row[:-1], _inert(row[-1])) for row in batch]
         csv.writer(text, lineterminator="\n").writerows(cells)
         out.write(text.getvalue())
 
 
 def write_json_lines(rows: Iterable[Row], out: TextIO) -> None:
     for batch in _in_batches(rows):
-        out.write("".join(json.dumps(row) + "\n" for row in batch))
+        out.write("".join(json.dumps(dict(zip(COLUMNS, row, strict=True))) + "\n" for row in batch))

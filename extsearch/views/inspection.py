@@ -7,6 +7,7 @@ from humanfriendly import format_size, format_timespan
 
 from extsearch.stored.run import Summary
 from extsearch.stored.shelf import Listing
+from extsearch.views.export import COLUMNS
 
 if TYPE_CHECKING:
     from extsearch.stored.states import Entry, StoredStates
@@ -21,6 +22,7 @@ def _problem_lines(problem: dict[str, Any]) -> list[str]:
         return _problem_lines(spec["puzzle"])
     board = spec.pop("board").splitlines()
     spec.pop("definition", None)
+    spec.pop("reductions", None)
     return [", ".join([problem["kind"], *(f"{k} {v}" for k, v in spec.items() if v)]), *board]
 
 
@@ -69,10 +71,14 @@ def frontier_text(buckets: dict[tuple[int, int, int], int]) -> str:
     return "\n".join([f"{'f':>6} {'g':>6} {'h':>6} {'open states':>14}", *rows])
 
 
+def entry_row(states: "StoredStates", entry: "Entry") -> tuple[Any, ...]:
+    status, state, g, h, _ = entry
+    f = None if g is None or h is None else states.f_of(g, h)
+    return status, f, g, h, states.puzzle.write(state).replace("\n", " / ")
+
+
 def entry_fields(states: "StoredStates", entry: "Entry") -> dict[str, Any]:
-    f = None if entry.g is None or entry.h is None else states.f_of(entry.g, entry.h)
-    board = states.puzzle.write(entry.state).replace("\n", " / ")
-    return {"status": entry.status, "f": f, "g": entry.g, "h": entry.h, "board": board}
+    return dict(zip(COLUMNS[1:], entry_row(states, entry), strict=True))
 
 
 def entry_heading(states: "StoredStates", entry: "Entry") -> str:

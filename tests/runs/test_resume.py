@@ -136,3 +136,14 @@ def test_a_store_of_format_1_still_resumes(tmp_path):
     results = [(result.verdict, result.length) for result in resume(store)]
     assert results == [("solved", 5), ("invalid", None), ("solved", 40), ("unsolvable", None)]
     assert all(verification.accepted for verification in extsearch.verify(store))
+
+
+@pytest.mark.parametrize(("name", "reduced"), [("format-1-guide", False), ("format-2", True)])
+def test_a_stored_proof_goes_on_by_the_rules_that_it_began_with(tmp_path, name, reduced):
+    store = shutil.copytree(Path(__file__).parents[1] / "data" / name, tmp_path / "store")
+    with extsearch.inspect(store) as run:
+        assert [s.status for s in run.summaries()] == ["unsolvable", "interrupted"]
+    assert [result.verdict for result in resume(store)] == ["unsolvable"] * 2
+    finished, proof = extsearch.verify(store)
+    assert finished.accepted and proof.accepted
+    assert ("sleep, floating" in proof.trusted[-1]) == reduced

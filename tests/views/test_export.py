@@ -5,5 +5,5 @@ from extsearch.views.export import write_csv
 
 def test_text_never_becomes_a_formula():
     out = io.StringIO()
-    write_csv([{"g": -1, "board": "=1+1"}, {"g": None, "board": "2s, g"}], ["g", "board"], out)
-    assert out.getvalue() == 'g,board\n-1,\'=1+1\n,"2s, g"\n'
+    write_csv([(1, "open", 3, 1, 2, "=1+1"), (1, "open", None, None, None, "2s, g")], out)
+    assert out.getvalue().splitlines()[1:] == ["1,open,3,1,2,'=1+1", '1,open,,,,"2s, g"']

@@ -1,7 +1,7 @@
 """Plain Python states as bytes. Equal states give equal bytes, and decoding runs no stored code."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import partial
 from typing import Any
@@ -38,6 +38,14 @@ def _records_in(value: Any) -> Iterable[type]:
             yield from _records_in(part)
 
 
+def _is_hashable(value: Any) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
+
+
 class Encoding:
     def __init__(self, start: Any, namespace: Iterable[Any]) -> None:
         """States may hold the classes that occur in `start` or in `namespace`."""
@@ -48,14 +56,15 @@ class Encoding:
         self._packer = msgpack.Packer(**self._pack.keywords)  # faster, but not re-entrant
         self.decode = partial(msgpack.unpackb, use_list=False, ext_hook=self._rebuild)
 
-    def encode(self, state: Any) -> bytes:
+    def encode_all(self, states: Sequence[Any]) -> list[bytes]:
         try:
-            hash(state)
+            hash(tuple(states))
         except TypeError:
+            culprit = next(state for state in states if not _is_hashable(state))
             raise InputError(
-                f"a state must be hashable, made of {_ALLOWED}: not {state!r}"
+                f"a state must be hashable, made of {_ALLOWED}: not {culprit!r}"
             ) from None
-        return self._packer.pack(state)
+        return list(map(self._packer.pack, states))
 
     def _extend(self, value: Any) -> Any:
         kind = type(value)

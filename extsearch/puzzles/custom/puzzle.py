@@ -4,6 +4,8 @@ import ast
 import sys
 from collections.abc import Hashable, Iterator, Sequence
 from importlib.util import decode_source
+from itertools import chain
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -24,7 +26,7 @@ MAX_WORDS = 512
 _PLAIN = ("start", "successors", "is_goal")
 _BATCH = ("pack", "unpack", "batch_successors", "batch_is_goal")
 _OPTIONAL = ("heuristic", "batch_heuristic")
-_END = b"\x01"  # after a state's bytes, and before the zeros that fill its words
+_END = 1  # after a state's bytes, and before the zeros that fill its words
 
 
 def load_puzzle(path: str | PathLike[str]) -> "OwnPuzzle":
@@ -66,7 +68,7 @@ class OwnPuzzle(Puzzle[Any]):
         else:
             scopes = (vars(definition), getattr(definition.successors, "__globals__", {}))
             self._encoding = Encoding(self.start, [v for scope in scopes for v in scope.values()])
-            self.words = max(_words_for(len(self._encoding.encode(self.start))), 4)
+            self.words = max(_words_for(len(*self._encoding.encode_all([self.start]))), 4)
 
     def __reduce__(self) -> Any:
         shape = {"words": self.words, "branching": self.branching}
@@ -110,11 +112,13 @@ class OwnPuzzle(Puzzle[Any]):
             return self._rules.unpack(words)
 
     def _pack_all(self, states: Sequence[Any]) -> States:
-        encoded, size = [self._encoding.encode(state) + _END for state in states], 8 * self.words
-        if (longest := max(map(len, encoded), default=0)) > size:
+        encoded, size = self._encoding.encode_all(states), 8 * self.words
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        if (longest := int(lengths.max(initial=0)) + 1) > size:
             raise Outgrown(_words_for(longest), self.branching)
-        padded = b"".join([row.ljust(size, b"\0") for row in encoded])
-        return np.frombuffer(padded, ">u8").reshape(-1, self.words).astype(np.uint64)
+        padded = np.array(encoded, f"S{size}").view(np.uint8).reshape(-1, size)
+        padded[np.arange(len(padded)), lengths] = _END
+        return padded.view(">u8").astype(np.uint64)
 
     def _unpack_all(self, states: States) -> list[Any]:
         rows = states.astype(">u8").view(f"S{8 * states.shape[1]}")  # "S" drops the zeros
@@ -133,14 +137,10 @@ class OwnPuzzle(Puzzle[Any]):
         successors = self._rules.batch_successors if self._batched else self._each_successor
         return callbacks.expander(successors, self.words, self.branching)
 
-    def _each_successor(self, states: States) -> tuple[States, list[int], list[int]]:
-        children, parents, costs = [], [], []
-        for row, state in enumerate(self._unpack_all(states)):
-            for step in self._rules.successors(state) or ():
-                _, child, cost = _as_step(step)
-                children.append(child)
-                parents.append(row)
-                costs.append(cost)
+    def _each_successor(self, states: States) -> tuple[States, Any, Any]:
+        each = [list(self._rules.successors(state) or ()) for state in self._unpack_all(states)]
+        children, costs = _children_and_costs(list(chain.from_iterable(each)))
+        parents = np.repeat(np.arange(len(each)), list(map(len, each)))
         return self._pack_all(children), parents, costs
 
     def heuristic(self, name: str, resources: Resources) -> Heuristic:
@@ -179,6 +179,13 @@ def _as_step(step: Any) -> tuple[Any, Any, Any]:
             f"successors must yield (move, state) or (move, state, cost), not {step!r}"
         )
     return step[0], step[1], step[2] if len(step) == 3 else 1
+
+
+def _children_and_costs(steps: list[Any]) -> tuple[list[Any], Any]:
+    if set(map(type, steps)) != {tuple} or set(map(len, steps)) not in ({2}, {3}):
+        steps = list(map(_as_step, steps))
+    costs = list(map(itemgetter(2), steps)) if steps and len(steps[0]) == 3 else 1
+    return list(map(itemgetter(1), steps)), costs
 
 
 def _stable_repr(value: Any) -> str:

@@ -52,8 +52,7 @@ def read_board(text: str) -> Board:
 
 
 def write_board(board: Board) -> str:
-    width = width_of(board)
-    return "\n".join(" ".join(board[row * width : (row + 1) * width]) for row in range(ROWS))
+    return grid.template("%s", width_of(board), ROWS) % board
 
 
 class _GapsReader(Reader[Board]):

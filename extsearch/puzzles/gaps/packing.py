@@ -5,7 +5,7 @@ follow downwards. The ranks that a narrow board lacks are put on a cell off the 
 """
 
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 
@@ -15,6 +15,8 @@ WORDS = 6
 _LAYOUT = struct.Struct(f"<{WORDS}Q")
 _OFF_BOARD = 63
 CELL, ASLEEP, FLOATING = 63, 64, 128  # the bits of a card's byte; reduction.py sets the marks
+_UNMARKED = bytes(byte & CELL for byte in range(256))
+_NUMBERS = bytes(range(CELL + 1, CELL + 1 + _LAYOUT.size))  # for the cards, unlike any cell
 
 
 def slot(column: int, suit: int, width: int) -> int:
@@ -51,15 +53,14 @@ def pack(board: Board, marks: Mapping[str, int] | None = None) -> tuple[int, ...
 
 
 @cache
-def _unpacking(width: int) -> tuple[list[str], Callable[[list[str]], Board]]:
-    """The card of each byte, and what picks a board out of all 64 cells."""
+def _unpacking(width: int) -> tuple[bytes, list[str]]:
+    """The board's cells in order, and a name for each cell and then for each byte's card."""
     cards = {at: card for card, at in _slots(width).items()}
-    cells = [16 * row + column for row in range(ROWS) for column in range(width)]
-    return [cards.get(at, GAP) for at in range(_LAYOUT.size)], itemgetter(*cells)
+    cells = bytes(16 * row + column for row in range(ROWS) for column in range(width))
+    return cells, [cards.get(at - _NUMBERS[0], GAP) for at in range(_NUMBERS[-1] + 1)]
 
 
 def unpack(words: Sequence[int], width: int) -> Board:
-    (cards, pick), cells = _unpacking(width), [GAP] * 64
-    for card, cell in zip(cards, _LAYOUT.pack(*words), strict=True):
-        cells[cell & CELL] = card
-    return pick(cells)
+    cells, names = _unpacking(width)
+    number_in_cell = bytes.maketrans(_LAYOUT.pack(*words).translate(_UNMARKED), _NUMBERS)
+    return itemgetter(*cells.translate(number_in_cell))(names)

@@ -40,9 +40,8 @@ def read_board(text: str, size: Size | None = None) -> SizedBoard:
 
 
 def write_board(tiles: Sequence[int], width: int) -> str:
-    digits = len(str(len(tiles) - 1))
-    cells = [f"{tile:{digits}}" for tile in tiles]
-    return "\n".join(" ".join(cells[at : at + width]) for at in range(0, len(cells), width))
+    cell = f"%{len(str(len(tiles) - 1))}d"
+    return grid.template(cell, width, len(tiles) // width) % tuple(tiles)
 
 
 def read_size(text: str) -> Size:

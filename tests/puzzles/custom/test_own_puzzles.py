@@ -127,9 +127,9 @@ def test_equal_states_encode_alike_and_come_back(classes):
     states += [Boat(Side.LEFT, Point(1, 2)), (Point(3, 4),)] * bool(classes)
     encoding = Encoding(0, classes)
     for state in states:
-        back = encoding.decode(encoding.encode(state))
+        back = encoding.decode(encoding.encode_all([state])[0])
         assert back == state and type(back) is type(state)
-    assert encoding.encode(frozenset([0, 8])) == encoding.encode(frozenset([8, 0]))
+    assert len(set(encoding.encode_all([frozenset([0, 8]), frozenset([8, 0])]))) == 1
 
 
 def rows_away(board):

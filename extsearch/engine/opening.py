@@ -1,0 +1,40 @@
+"""Opening a shard: its kernels are compiled first, so that the memory which they take is known."""
+
+from typing import Any
+
+import numpy as np
+
+from extsearch.engine.limits import Limits, least_capacity
+from extsearch.engine.problem import Problem
+from extsearch.engine.ranges import Ranges
+from extsearch.engine.shard import Shard
+from extsearch.engine.table import Table
+from extsearch.engine.tracing import ancestors_among
+from extsearch.engine.visit import Job, Visitor
+from extsearch.method import Resources
+from storage import codec
+from storage.store import Store
+
+_compiled: set[tuple[int, bool]] = set()
+
+
+def open_shard(
+    problem: Problem, resources: Resources, store: Store, prefix: bytes, saved: Any = None
+) -> Shard:
+    compile_kernels(problem)
+    limits = Limits.within(resources, problem.words, problem.branching)
+    store.allow_pending(limits.pending_bytes)
+    return Shard(problem, limits, store, prefix, saved)
+
+
+def compile_kernels(problem: Problem) -> None:
+    """Call each kernel with nothing to do."""
+    if (kind := (problem.words, problem.expand.interpreted)) in _compiled:
+        return
+    capacity, words = least_capacity(problem.branching), problem.words
+    visitor, table = Visitor(problem, capacity, lambda records: []), Table.empty(capacity, words)
+    visitor.visit(Job(0, Ranges.whole(words), table, [], [], 0, 0, 1), lambda: False)
+    visitor.split_stored([np.eye(2, words + 1, dtype=np.uint64)])
+    ancestors_among(problem, table.filled, [0] * (words + 1))
+    codec.compile_kernels()
+    _compiled.add(kind)
