@@ -8,6 +8,8 @@ Both are C functions, so that one compiled search loop serves every puzzle. Stat
         The buffers hold `count * branching + 1` rows.
     evaluate(data, states, count, estimates) -> 0
         Writes an int64 for each state: a lower bound on its cost to a goal, GOAL or DEAD_END.
+        Each holds a bound already, the parent's less the move's cost. A kernel that takes a
+        minimum may stop at any value no greater than that.
 
 Either returns FAILED after leaving an exception in `Kernel.errors`.
 """
@@ -87,7 +89,7 @@ def expand_all(expand: Kernel, states: States, branching: int) -> tuple[States, 
 
 
 def evaluate_all(evaluate: Kernel, states: States) -> Integers:
-    estimates = np.empty(len(states), np.int64)
+    estimates = np.zeros(len(states), np.int64)
     evaluate.check(_evaluate(evaluate.handle, np.require(states, np.uint64, ["C", "W"]), estimates))
     return estimates
 

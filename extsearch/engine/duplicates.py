@@ -176,7 +176,7 @@ def _descend(untyped: Pointer, node: Pointer, children: Pointer, tally: Pointer)
             if _is_on_stack(node, state, g, words, tally):
                 continue
         copy_words(offset(states, new * words), state, words)
-        costs[new] = costs[row]
+        costs[new], estimates[new] = costs[row], 0
         numbers[new] = number << 31 | count - row  # the first move goes on top
         new += 1
     if new and call_evaluate(offset(data, _EVALUATE), states, new, estimates) == FAILED:

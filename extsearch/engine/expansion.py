@@ -127,7 +127,8 @@ def _label_children(words: int, work: Work, order: Order, children: Pointer, cou
         if g > MAX_COST:
             return False
         hint = hint_between(parents[rows[child] * words], children[child * words])
-        labels[child] = i64(make_label(g, 0, hint))
+        inherited = max(h_of(parent_labels[rows[child]]) - cost, 0)
+        labels[child] = i64(make_label(g, inherited, hint))
     return True
 
 
@@ -187,6 +188,7 @@ def _evaluate(words: int, fresh: Table, work: Work, task: Task, first: int) -> i
     status, tally = offset(pointer(work.status), first), pointer(work.tally)
     for row in range(count):
         copy_words(offset(states, row * words), offset(records, row * (words + 1)), words)
+        estimates[row] = h_of(records[row * (words + 1) + words])
     if count and call_evaluate(task.evaluate, states, count, estimates) == FAILED:
         return KERNEL_FAILED
     outcome, dead, h_sum = PAUSED, 0, 0

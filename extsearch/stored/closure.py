@@ -1,4 +1,4 @@
-"""The closure test behind every proof. It uses the stored states and their g, and nothing else.
+"""The closure test behind every proof. It uses the stored states and their g, and trusts no more.
 
 Each range of members is loaded and expanded. Successors that belong elsewhere wait in a scratch
 store, and a second pass looks for them in their own ranges.
@@ -99,7 +99,11 @@ class Closure:
         shard = self._shards[at]
         with self._lock:
             pieces = list(shard.reader.pieces(shard.closed[shard.ranges.numbers[place]]))
-        members.reset(len(unpack(pieces, members.records)))
+        records = unpack(pieces, members.records)
+        if self._length is not None:  # the others may be the last layer's, and unfinished
+            records = records[sum(costs_in(records[:, -1])) < self._length]
+            members.records[: len(records)] = records
+        members.reset(len(records))
         update_index(self._shape, members, len(members.filled))
         self._clear(missing)
         return members, missing
@@ -113,17 +117,14 @@ class Closure:
         records = members.filled
         if (self._addresses(records) != at << _PLACE_BITS | place).any():
             raise Refuted("a state is stored in the wrong key range")
-        needed = np.ones(len(records), np.bool_)
         if self._evaluate:
-            estimates = self._judge(records)
-            if self._length is not None:
-                needed = costs_in(records[:, -1])[0].astype(np.int64) + estimates < self._length
+            self._judge(records)
         done, branching = 0, self._puzzle.branching
         batch = max(min(256, self._room // 4 // branching), 1)
         states = np.empty((batch * (branching + 1) + 1, self._words), np.uint64)
         integers = np.empty((4, batch * branching + 1), np.int64)
         while done < len(records):
-            arguments = members, missing, needed, done, batch, branching, states, integers
+            arguments = members, missing, done, batch, branching, states, integers
             counted = self._length is not None
             done = self._expand.check(
                 sift_successors(self._shape, self._expand.handle, counted, *arguments)

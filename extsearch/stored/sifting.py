@@ -53,14 +53,13 @@ def sift_successors(
     with_g: bool,
     members: Table,
     missing: Table,
-    needed: Any,
     done: int,
     batch: int,
     branching: int,
     states: Any,
     integers: Any,
 ) -> int:
-    """Expand the needed members after `done`, while `missing` has room. Returns how far."""
+    """Expand the members after `done`, while `missing` has room. Returns how far."""
     words, size, parents = len(shape), members.counts[SIZE], pointer(states)
     children = offset(parents, batch * words)
     parent_g, rows = pointer(integers[0]), pointer(integers[1])
@@ -71,7 +70,7 @@ def sift_successors(
             record = offset(pointer(members.records), done * (words + 1))
             copy_words(offset(parents, count * words), record, words)
             parent_g[count] = g_of(record[words])
-            count += needed[done]
+            count += 1
             done += 1
         count = call_expand(expand, parents, count, children, rows, costs)
         if count == FAILED:

@@ -34,20 +34,21 @@ def landmarks(width: int, rules: str, without: Collection[str]) -> Kernel:
 def _evaluate(data: Pointer, states: Pointer, count: int, estimates: Pointer) -> int:
     space = scratch(lanes, POSITION_SIZE)
     for row in range(count):
-        bound = _least_bound(data, lay_out(data, offset(states, row * WORDS), space))
+        position = lay_out(data, offset(states, row * WORDS), space)
+        bound = _least_bound(data, position, estimates[row])
         estimates[row] = DEAD_END if bound >= NEVER else bound if bound else GOAL
     return 0
 
 
 @inline
-def _least_bound(data: Pointer, position: Position) -> int:
+def _least_bound(data: Pointer, position: Position, inherited: int) -> int:
     enabled = i64(data[2])
     queue = fill_queue(data, position, scratch(i32, ASSIGNMENTS))
     on_cycles, space = scratch(u64, ASSIGNMENTS), scratch(lanes, LEDGER_SIZE)
     best, paired = NEVER, 0  # `paired` has a bit for each assignment whose pairs are counted
     while True:
         bound, number = lowest(queue)
-        if bound >= best:
+        if bound >= best or best <= inherited:
             return best
         assignment = look_up(data, position, queue, number)
         if not paired >> number & 1:

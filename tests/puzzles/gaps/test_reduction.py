@@ -128,3 +128,10 @@ def test_a_spec_of_format_1_has_no_reductions():
     assert Gaps.from_spec(spec).reduction(ANY) is None
     assert Gaps.from_spec(spec).spec() == spec
     assert Gaps.from_spec(Gaps(deal(1)).spec()).reduction(ANY).rules == ("sleep", "floating")
+
+
+@pytest.mark.parametrize("number", [18, 27])
+def test_a_shortest_solution_with_marks_and_inherited_bounds_is_verified(tmp_path, number):
+    result = solve(Gaps(deal(number)), store=tmp_path)
+    (verification,) = extsearch.verify(tmp_path)
+    assert (result.length, verification.accepted) == ({18: 86, 27: 77}[number], True)
