@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 import extsearch
-from tools.bench.harness import PROGRAM, Run, deal, heading, new_store, ours, row, run
+from tools.benchmarks.harness import PROGRAM, Run, deal, heading, new_store, ours, row, run
 from tools.truth import decided_rows
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tools.bench.harness import PROGRAM, Run, heading, new_store, ours, row, run
+from tools.benchmarks.harness import PROGRAM, Run, heading, new_store, ours, row, run
 
 
 def korf_boards(file: Path) -> dict[int, tuple[str, int]]:

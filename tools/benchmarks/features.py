@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tools.bench.harness import deal, heading, new_store, ours, row, run
+from tools.benchmarks.harness import deal, heading, new_store, ours, row, run
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
