@@ -106,10 +106,10 @@ def test_damage_is_named_and_nothing_is_overwritten(filled, damage, cause):
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(stores, "FORMAT", 2)
+        patch.setattr(stores, "FORMAT", 99)
         with new_store(tmp_path):
             pass
-    with pytest.raises(StoreError, match=r"format 2.*upgrade"):
+    with pytest.raises(StoreError, match=r"format 99.*upgrade"):
         open_environment(tmp_path)
 
 
