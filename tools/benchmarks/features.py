@@ -64,11 +64,8 @@ def features() -> None:
         timed("`verify` it*", "verify", store)
         for view in [], ["--frontier"], ["--best=10"], ["--export=csv"]:
             timed(f"`{' '.join(['inspect', *view])}`", "inspect", store, *view)
+        board = deal(5001, "--tiles", "4x4")
+        ours("tiles", "--heuristic=pdb", stdin=deal(5001, "--tiles", "3x3"))  # compiles
         os.environ["XDG_CACHE_HOME"] = str(folder.resolve())
         for name in "building", "with cached":
-            timed(
-                f"A 15-puzzle, {name} tables",
-                "tiles",
-                "--heuristic=pdb",
-                stdin=deal(5001, "--tiles", "4x4"),
-            )
+            timed(f"A 15-puzzle, {name} tables", "tiles", "--heuristic=pdb", stdin=board)
