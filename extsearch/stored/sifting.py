@@ -65,13 +65,12 @@ def sift_successors(
     parent_g, rows = pointer(integers[0]), pointer(integers[1])
     costs, codes = pointer(integers[2]), pointer(integers[3])
     while done < size and missing.counts[SIZE] + batch * branching <= len(missing.records):
-        count = 0
-        while done < size and count < batch:
-            record = offset(pointer(members.records), done * (words + 1))
-            copy_words(offset(parents, count * words), record, words)
-            parent_g[count] = g_of(record[words])
-            count += 1
-            done += 1
+        count = min(batch, size - done)
+        for row in range(count):
+            record = offset(pointer(members.records), (done + row) * (words + 1))
+            copy_words(offset(parents, row * words), record, words)
+            parent_g[row] = g_of(record[words])
+        done += count
         count = call_expand(expand, parents, count, children, rows, costs)
         if count == FAILED:
             return FAILED

@@ -38,14 +38,6 @@ def _records_in(value: Any) -> Iterable[type]:
             yield from _records_in(part)
 
 
-def _is_hashable(value: Any) -> bool:
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return True
-
-
 class Encoding:
     def __init__(self, start: Any, namespace: Iterable[Any]) -> None:
         """States may hold the classes that occur in `start` or in `namespace`."""
@@ -58,11 +50,11 @@ class Encoding:
 
     def encode_all(self, states: Sequence[Any]) -> list[bytes]:
         try:
-            hash(tuple(states))
+            for state in states:
+                hash(state)
         except TypeError:
-            culprit = next(state for state in states if not _is_hashable(state))
             raise InputError(
-                f"a state must be hashable, made of {_ALLOWED}: not {culprit!r}"
+                f"a state must be hashable, made of {_ALLOWED}: not {state!r}"
             ) from None
         return list(map(self._packer.pack, states))
 

@@ -61,6 +61,10 @@ def _load_cells(builder: Any, cells: Any) -> Any:
     return builder.load(builder.bitcast(cells, vector.as_pointer()), align=1)
 
 
+def _as_bits(builder: Any, tests: Any) -> Any:
+    return builder.zext(builder.bitcast(tests, ir.IntType(SLOTS)), ir.IntType(64))
+
+
 def _reduce(builder: Any, operation: str, vector: Any) -> Any:
     lane = vector.type.element
     name = f"llvm.vector.reduce.{operation}.v{vector.type.count}i{lane.width}"
@@ -89,7 +93,7 @@ def cards_at(_: Any, cells: Any, cell: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         cell = everywhere(builder, args[1], SLOTS)
         equal = builder.icmp_unsigned("==", _load_cells(builder, args[0]), cell)
-        return builder.zext(builder.bitcast(equal, ir.IntType(SLOTS)), ir.IntType(64))
+        return _as_bits(builder, equal)
 
     return u64(cells, u8), build
 
@@ -101,7 +105,7 @@ def cards_marked(_: Any, cells: Any, mark: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.and_(_load_cells(builder, args[0]), everywhere(builder, args[1], SLOTS))
         found = builder.icmp_unsigned("!=", bits, bits.type(None))
-        return builder.zext(builder.bitcast(found, ir.IntType(SLOTS)), ir.IntType(64))
+        return _as_bits(builder, found)
 
     return u64(cells, u8), build
 

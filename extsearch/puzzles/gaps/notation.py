@@ -52,7 +52,7 @@ def read_board(text: str) -> Board:
 
 
 def write_board(board: Board) -> str:
-    return grid.template("%s", width_of(board), ROWS) % board
+    return grid.template("%s", width_of(board), ROWS) % tuple(board)
 
 
 class _GapsReader(Reader[Board]):

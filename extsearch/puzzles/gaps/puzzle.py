@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from extsearch.domain import Heuristic, Puzzle, Reduction
 from extsearch.errors import InputError
 from extsearch.method import Method, Resources
-from extsearch.puzzles.gaps import notation, packing, unfolding
+from extsearch.puzzles.gaps import notation, packing
 from extsearch.puzzles.gaps.enhancements import (
     DEAD_END_RULES,
     ENHANCEMENTS,
@@ -60,10 +60,14 @@ class Gaps(Puzzle[Board]):
 
     def spec(self) -> dict[str, Any]:
         """Reductions are listed if they are on, because stores of format 1 have none."""
-        spec = {"board": self.write(self.start), "rules": self.rules}
-        reductions = list(self._in_use(REDUCTIONS))
-        without = {"without": sorted(self.without - set(REDUCTIONS))}
-        return spec | without | ({"reductions": reductions} if reductions else {})
+        spec: dict[str, Any] = {
+            "board": self.write(self.start),
+            "rules": self.rules,
+            "without": sorted(self.without - set(REDUCTIONS)),
+        }
+        if reductions := self._in_use(REDUCTIONS):
+            spec["reductions"] = list(reductions)
+        return spec
 
     def successors(self, state: Board) -> Iterator[tuple[str, Board, int]]:
         return ((name, after, 1) for name, after in moves(state, self.rules))
@@ -121,12 +125,13 @@ class Gaps(Puzzle[Board]):
 
     def reduction(self, method: Method) -> Reduction[Board] | None:
         """Floating 2s lose count of their moves, so only the guide's search has them."""
-        from extsearch.puzzles.gaps.reduction import reduced_expander
-
         may_float = method.heuristic == "auto" and self.rules == "standard"
         rules = self._in_use(REDUCTIONS if may_float else ("sleep",))
         if method.count or method.heuristic not in ("auto", "landmarks") or not rules:
             return None
+        from extsearch.puzzles.gaps import unfolding
+        from extsearch.puzzles.gaps.reduction import reduced_expander
+
         expand, floats = reduced_expander(self.width, self.rules, rules), "floating" in rules
         forms = partial(unfolding.forms, floats=floats)
         return Reduction(rules, expand, forms, unfolding.with_shuffles if floats else None)
