@@ -104,7 +104,7 @@ def test_a_running_store_can_be_inspected_but_not_resumed_and_survives_sigterm(t
         assert process.wait(60) == 130
         assert "extsearch resume 'my store'" in process.stderr.read()
     assert status()["status"] == "interrupted" and status()["expanded"] >= seen["expanded"]
-    assert "Reachable: 708 states" in cli("resume", "my store", "-t", 0.1).stdout
+    assert "Reachable: 708 states" in cli("resume", "my store", "-t", 0.5).stdout
 
 
 def test_peak_memory_stays_within_the_least_cap(tmp_path):

@@ -146,7 +146,9 @@ def test_resume_after_a_worker_the_client_and_the_scheduler_are_killed(farm, tmp
     assert result.states == result.expanded == 1_219_901
 
 
-def test_two_local_workers_count_tiles_by_depth_through_kills(tmp_path):
+def test_two_local_workers_count_tiles_by_depth_through_kills(tmp_path, monkeypatch):
+    # Without tiny limits the search could end between two checkpoints, before a kill.
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([TINY]))
     chance, board = random.Random(2), "1 2 3 4 5\n6 7 8 9 0\n"
     arguments = "tiles", "--by-depth", "--cluster=local:2", "--store", tmp_path
     for victim in "client", "worker":
@@ -160,6 +162,8 @@ def test_two_local_workers_count_tiles_by_depth_through_kills(tmp_path):
             assert process.wait(90) == (-9 if victim == "client" else 4)
             assert not psutil.wait_procs(workers, 30)[1]
         arguments = "resume", tmp_path
+    monkeypatch.undo()
+    assert closed_in(tmp_path) < 1_814_400
     (result,) = extsearch.resume(tmp_path)
     assert result.by_depth == solve(Tiles(board), by_depth=True).by_depth
 
@@ -196,7 +200,7 @@ def test_a_local_cluster_keeps_to_loopback_and_is_stopped(cli, tmp_path, monkeyp
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("ADDRESSES", str(tmp_path / "log"))
     options = "--heuristic=misplaced", "--cluster=local:2", "--store=s"
-    assert cli("gaps", *options, "-t", 0.3, stdin=GAPS.write(GAPS.start)).returncode == 3
+    assert cli("gaps", *options, "-t", 0.05, stdin=GAPS.write(GAPS.start)).returncode == 3
     lines = [line.split() for line in (tmp_path / "log").read_text().splitlines()]
     assert {event for _, event, _ in lines} == {"socket.bind", "socket.connect"}
     assert {host for *_, host in lines} <= {"127.0.0.1", "::1"}
