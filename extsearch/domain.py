@@ -12,7 +12,7 @@ from extsearch.method import Method, Resources
 
 if TYPE_CHECKING:
     from extsearch.engine.descent import Descent
-    from extsearch.kernels import Kernel
+    from extsearch.kernels import Kernel, States
 
 State = TypeVar("State", bound=Hashable)
 
@@ -96,6 +96,10 @@ class Puzzle(ABC, Generic[State]):
     def reduction(self, method: Method) -> Reduction[State] | None:
         """What a best-first search by this method expands with, if not the `expander`."""
         return None
+
+    def write_all(self, states: States) -> list[str]:
+        """What `write` gives for each packed state."""
+        return [self.write(self.unpack(words)) for words in states.tolist()]
 
     def draw(self, state: State) -> str:
         """The state laid out for a person to read."""

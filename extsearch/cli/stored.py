@@ -141,18 +141,12 @@ def _board(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> Non
 
 
 def _export(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> None:
-    from extsearch.views.export import write_csv, write_json_lines
-    from extsearch.views.inspection import entry_row
+    from extsearch.views.export import rows_of, write_csv, write_json_lines
 
     if run.is_running:
         click.echo("The export holds a snapshot: the running store grows until it ends.", err=True)
-    rows = (
-        (number, *entry_row(states, entry))
-        for number, states in _each_states(run, position)
-        for entry in states.entries("closed" if asked["closed"] else "open")
-    )
     write = write_csv if asked["export"] == "csv" else write_json_lines
-    write(rows, sys.stdout)
+    write(rows_of(_each_states(run, position), "closed" if asked["closed"] else "open"), sys.stdout)
 
 
 def _plot(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> None:

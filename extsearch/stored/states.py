@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from extsearch.domain import Puzzle
 from extsearch.engine.labels import costs_in
-from extsearch.engine.order import H_BITS, Order
+from extsearch.engine.order import Order
 from extsearch.engine.ownership import Share
 from extsearch.engine.problem import Problem
 from extsearch.engine.ranges import Ranges
@@ -77,8 +77,12 @@ class StoredStates:
             puzzle.words, puzzle.branching = self._checkpoint.words, self._checkpoint.branching
         return puzzle
 
+    def _f(self, g: Any, h: Any) -> Any:
+        """For two integers, or two arrays."""
+        return g + np.uint64(self._order.weight * h)
+
     def f_of(self, g: int, h: int) -> int:
-        return self._order.layer(g, h) >> H_BITS
+        return int(self._f(g, h))
 
     def _records(self, which: Which) -> Iterator[States]:
         for shard in self.shards:
@@ -108,6 +112,13 @@ class StoredStates:
         for records in self._records(which):
             yield from self._entries(which, records)
 
+    def columns(self, which: Which) -> Iterator[list[Iterable[Any]]]:
+        """The f, g, h and notation of the states, a batch at a time: far faster than `entries`."""
+        for records in self._records(which):
+            g, h = costs_in(records[:, -1])
+            costs = [c.tolist() if self._has_g else repeat(None) for c in (self._f(g, h), g, h)]
+            yield [*costs, self.puzzle.write_all(records[:, :-1])]
+
     def best(self, count: int) -> list[Entry]:
         """The open states of least f, and among those of least h."""
         best: list[tuple[int, list[int]]] = []
@@ -117,9 +128,7 @@ class StoredStates:
                 break
             for records in shard.reader.records(pile):
                 g, h = costs_in(records[:, -1])
-                rows = records[
-                    np.lexsort((h, g + np.floor(self._order.weight * h)))[:count]
-                ].tolist()
+                rows = records[np.lexsort((h, self._f(g, h)))[:count]].tolist()
                 ranked = [(self._order.layer(*costs_in(row[-1])), row) for row in rows]
                 best = heapq.nsmallest(count, best + ranked)
         return list(self._entries("open", [record for _, record in best]))

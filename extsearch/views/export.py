@@ -2,13 +2,28 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any, TextIO
+from itertools import chain, islice, repeat
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from extsearch.stored.states import StoredStates, Which
 
 Row = tuple[Any, ...]
 COLUMNS = ("position", "status", "f", "g", "h", "board")
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def on_one_line(board: str) -> str:
+    return board.replace("\n", " / ")
+
+
+def rows_of(positions: Iterable[tuple[int, "StoredStates"]], which: "Which") -> Iterator[Row]:
+    return chain.from_iterable(
+        zip(repeat(number), repeat(which), f, g, h, map(on_one_line, boards))
+        for number, states in positions
+        for f, g, h, boards in states.columns(which)
+    )
 
 
 def _cell(text: str) -> str:
@@ -25,17 +40,22 @@ def _csv_line(row: Row) -> str:
     return f"{position},{status},{costs},{_cell(board)}\n"
 
 
-def _in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """One write for many rows, whether or not the stream is buffered."""
-    rows = iter(rows)
-    return iter(lambda: list(islice(rows, 1000)), [])
+def _json_line(row: Row) -> str:
+    position, status, f, g, h, board = row
+    f, g, h = ("null",) * 3 if g is None else (f, g, h)
+    place = f'"position": {position}, "status": "{status}", "f": {f}, "g": {g}, "h": {h}'
+    return f'{{{place}, "board": {json.dumps(board)}}}\n'
+
+
+def _write(lines: Iterator[str], out: TextIO) -> None:
+    """One write for many lines, whether or not the stream is buffered."""
+    while text := "".join(islice(lines, 1000)):
+        out.write(text)
 
 
 def write_csv(rows: Iterable[Row], out: TextIO) -> None:
-    for batch in _in_batches(chain([COLUMNS], rows)):
-        out.write("".join(map(_csv_line, batch)))
+    _write(map(_csv_line, chain([COLUMNS], rows)), out)
 
 
 def write_json_lines(rows: Iterable[Row], out: TextIO) -> None:
-    for batch in _in_batches(rows):
-        out.write("".join(json.dumps(dict(zip(COLUMNS, row, strict=True))) + "\n" for row in batch))
+    _write(map(_json_line, rows), out)

@@ -7,7 +7,7 @@ from humanfriendly import format_size, format_timespan
 
 from extsearch.stored.run import Summary
 from extsearch.stored.shelf import Listing
-from extsearch.views.export import COLUMNS
+from extsearch.views.export import COLUMNS, on_one_line
 
 if TYPE_CHECKING:
     from extsearch.stored.states import Entry, StoredStates
@@ -71,14 +71,11 @@ def frontier_text(buckets: dict[tuple[int, int, int], int]) -> str:
     return "\n".join([f"{'f':>6} {'g':>6} {'h':>6} {'open states':>14}", *rows])
 
 
-def entry_row(states: "StoredStates", entry: "Entry") -> tuple[Any, ...]:
+def entry_fields(states: "StoredStates", entry: "Entry") -> dict[str, Any]:
     status, state, g, h, _ = entry
     f = None if g is None or h is None else states.f_of(g, h)
-    return status, f, g, h, states.puzzle.write(state).replace("\n", " / ")
-
-
-def entry_fields(states: "StoredStates", entry: "Entry") -> dict[str, Any]:
-    return dict(zip(COLUMNS[1:], entry_row(states, entry), strict=True))
+    row = status, f, g, h, on_one_line(states.puzzle.write(state))
+    return dict(zip(COLUMNS[1:], row, strict=True))
 
 
 def entry_heading(states: "StoredStates", entry: "Entry") -> str:

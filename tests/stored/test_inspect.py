@@ -1,17 +1,29 @@
+import io
+import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 import extsearch
-from extsearch import Gaps, solve
+from extsearch import Gaps, Tiles, solve
+from extsearch.puzzles.tiles.deals import scramble
+from extsearch.puzzles.tiles.rules import standard_goal
 from extsearch.stored.shelf import find_stores, remove_store
+from extsearch.views.export import rows_of, write_json_lines
+from extsearch.views.inspection import entry_fields
 from storage import folder
 from storage.errors import StoreError
 from tools import frontier_diff
 from tools.survive import tiny_limits
 
 PUZZLE = Gaps(extsearch.deal(9, 8))
+
+
+def scrambled(width, height):
+    goal = standard_goal("ordered", width, height)
+    return Tiles(scramble(1, 40, goal, width), size=(width, height))
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +45,31 @@ def test_every_view_of_the_states_agrees_with_the_summary(store):
             counted = Counter((e.g + e.h, e.g, e.h) for e in states.entries(which))
             assert states.buckets(which) == counted and counted.total() == total > 1000
     assert summary.status == "solved" and summary.length == summary.lower_bound == summary.f
+
+
+@pytest.mark.parametrize("which", ["open", "closed"])
+@pytest.mark.parametrize(
+    "puzzle, options",
+    [
+        (PUZZLE, {}),
+        (Gaps(extsearch.deal(42)), {"search": "any"}),
+        (Gaps(extsearch.deal(12), "fixed"), {"count": True}),
+        (Tiles("8 6 7 2 5 4 3 0 1"), {"search": "astar", "weight": 1.3}),
+        (scrambled(5, 3), {"search": "any"}),
+        (scrambled(5, 5), {"search": "any"}),
+        (extsearch.load_puzzle(Path(__file__).parents[2] / "docs/examples/bridge.py"), {}),
+    ],
+)
+def test_an_export_holds_the_entries_as_the_plain_rules_write_them(
+    tmp_path, puzzle, options, which
+):
+    solve(puzzle, store=tmp_path, **options)
+    out = io.StringIO()
+    with extsearch.inspect(tmp_path, puzzle=puzzle) as run, run.states() as states:
+        write_json_lines(rows_of([(1, states)], which), out)
+        fields = [{"position": 1, **entry_fields(states, entry)} for entry in states.entries(which)]
+    assert out.getvalue().splitlines() == list(map(json.dumps, fields))
+    assert fields or which == "open"
 
 
 def test_the_best_and_a_sample_come_from_the_frontier(states):

@@ -25,7 +25,8 @@ def slot(column: int, suit: int, width: int) -> int:
 
 
 @cache
-def _slots(width: int) -> dict[str, int]:
+def slots(width: int) -> dict[str, int]:
+    """The byte of each card."""
     return {
         rank + letter: slot(column, suit, width)
         for column, rank in enumerate(RANKS[: width - 1])
@@ -36,26 +37,26 @@ def _slots(width: int) -> dict[str, int]:
 def columns(width: int) -> tuple[int, ...]:
     """Words in which each card's byte holds the column where it belongs."""
     cells = bytearray(_LAYOUT.size)
-    for card, at in _slots(width).items():
+    for card, at in slots(width).items():
         cells[at] = RANKS.index(card[0])
     return _LAYOUT.unpack(cells)
 
 
 def pack(board: Board, marks: Mapping[str, int] | None = None) -> tuple[int, ...]:
     width = width_of(board)
-    slots, cells = _slots(width), bytearray([_OFF_BOARD] * _LAYOUT.size)
+    at, cells = slots(width), bytearray([_OFF_BOARD] * _LAYOUT.size)
     for place, card in enumerate(board):
         if card != GAP:
-            cells[slots[card]] = 16 * (place // width) + place % width
+            cells[at[card]] = 16 * (place // width) + place % width
     for card, mark in (marks or {}).items():
-        cells[slots[card]] |= mark
+        cells[at[card]] |= mark
     return _LAYOUT.unpack(cells)
 
 
 @cache
 def _unpacking(width: int) -> tuple[bytes, list[str]]:
     """The board's cells in order, and a name for each cell and then for each byte's card."""
-    cards = {at: card for card, at in _slots(width).items()}
+    cards = {at: card for card, at in slots(width).items()}
     cells = bytes(16 * row + column for row in range(ROWS) for column in range(width))
     return cells, [cards.get(at - _NUMBERS[0], GAP) for at in range(_NUMBERS[-1] + 1)]
 

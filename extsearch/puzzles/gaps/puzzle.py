@@ -18,10 +18,10 @@ from extsearch.puzzles.gaps.enhancements import (
     REDUCTIONS,
 )
 from extsearch.puzzles.gaps.moves import play
-from extsearch.puzzles.gaps.rules import RULES, Board, is_won, moves, width_of
+from extsearch.puzzles.gaps.rules import GAP, ROWS, RULES, Board, is_won, moves, width_of
 
 if TYPE_CHECKING:
-    from extsearch.kernels import Kernel
+    from extsearch.kernels import Kernel, States
 
 _EASY = 3000  # expansions
 _GREED = 4.0  # more than this leads into dead ends that the guide cannot see
@@ -86,6 +86,14 @@ class Gaps(Puzzle[Board]):
 
     def write(self, state: Board) -> str:
         return notation.write_board(state)
+
+    def write_all(self, states: States) -> list[str]:
+        from extsearch.puzzles.bulk_notation import write_boards
+
+        slots = packing.slots(self.width)
+        cells = states.astype("<u8", "C").view("u1")[:, list(slots.values())] & packing.CELL
+        places = (cells >> 4) * self.width + (cells & 15)
+        return write_boards(places, list(slots), GAP, self.width, ROWS)
 
     def read(self, text: str) -> Board:
         board = notation.read_board(text)

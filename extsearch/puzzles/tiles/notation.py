@@ -39,9 +39,12 @@ def read_board(text: str, size: Size | None = None) -> SizedBoard:
     return _TilesReader(size).read_one(text)
 
 
+def cell_format(cells: int) -> str:
+    return f"%{len(str(cells - 1))}d"
+
+
 def write_board(tiles: Sequence[int], width: int) -> str:
-    cell = f"%{len(str(len(tiles) - 1))}d"
-    return grid.template(cell, width, len(tiles) // width) % tuple(tiles)
+    return grid.template(cell_format(len(tiles)), width, len(tiles) // width) % tuple(tiles)
 
 
 def read_size(text: str) -> Size:

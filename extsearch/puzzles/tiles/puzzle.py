@@ -15,7 +15,7 @@ from extsearch.puzzles.tiles import notation, packing, patterns, rules
 from extsearch.puzzles.tiles.rules import BLANK, GOALS, Board
 
 if TYPE_CHECKING:
-    from extsearch.kernels import Kernel
+    from extsearch.kernels import Kernel, States
 
 _ALWAYS_EASY = 9  # cells
 _ASTAR_SLOWER = 40  # than IDA*, for an expansion
@@ -99,6 +99,15 @@ class Tiles(Puzzle[Board]):
 
     def write(self, state: Board) -> str:
         return notation.write_board(state, self.width)
+
+    def write_all(self, states: States) -> list[str]:
+        from extsearch.puzzles.bulk_notation import write_boards
+
+        tiles, words, shifts = zip(*packing.fields(len(self.goal)), strict=True)
+        mask = (1 << packing.field_bits(self.words)) - 1
+        cells = states.view("i8")[:, words] >> shifts & mask
+        blank, *names = (notation.cell_format(len(self.goal)) % tile for tile in (BLANK, *tiles))
+        return write_boards(cells, names, blank, self.width, self.height)
 
     def read(self, text: str) -> Board:
         return notation.read_board(text, (self.width, self.height))[0]
