@@ -14,7 +14,11 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.ccallback import CFunc
+from numba.core.sigutils import normalize_signature
 from numba.extending import intrinsic
+
+from storage.kernel_cache import cached
 
 Pointer: TypeAlias = Any
 Word: TypeAlias = Any  # a uint64 inside a kernel
@@ -39,7 +43,7 @@ def _stamped(function: Any) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     """A function that Python calls: compiled once, cached on disk, run without the GIL."""
-    return numba.njit(nogil=True, cache=True, no_cfunc_wrapper=True, **_OPTIONS)(_stamped(function))
+    return cached(numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(_stamped(function)))
 
 
 def inline(function: Callable[..., Any]) -> Any:
@@ -50,7 +54,9 @@ def inline(function: Callable[..., Any]) -> Any:
 
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile now, to a C function whose `address` other kernels can `call`."""
-    return numba.cfunc(signature, cache=True, **_OPTIONS)(_stamped(function))
+    compiled = cached(CFunc(_stamped(function), normalize_signature(signature), {}, _OPTIONS))
+    compiled.compile()
+    return compiled
 
 
 def everywhere(builder: Any, scalar: Any, lanes: int) -> Any:

@@ -1,5 +1,6 @@
 """The `extsearch` command: its subcommands, and how failures become exit statuses."""
 
+import atexit
 import gc
 import os
 import signal
@@ -68,3 +69,4 @@ def main() -> None:
     # Nothing here multiplies matrices, and OpenBLAS's idle threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # importing Numba would otherwise set off many full collections
+    atexit.register(gc.freeze)  # and the last ones would take a tenth of a short run
