@@ -9,7 +9,7 @@ Both are C functions, so that one compiled search loop serves every puzzle. Stat
     evaluate(data, states, count, estimates) -> 0
         Writes an int64 for each state: a lower bound on its cost to a goal, GOAL or DEAD_END.
         Each holds a bound already, the parent's less the move's cost. A kernel that takes a
-        minimum may stop at any value no greater than that.
+        minimum may stop at any value no greater than that, but must know a goal whatever it is.
 
 Either returns FAILED after leaving an exception in `Kernel.errors`.
 """
@@ -88,8 +88,9 @@ def expand_all(expand: Kernel, states: States, branching: int) -> tuple[States, 
     return children[:count], parents[:count], costs[:count]
 
 
-def evaluate_all(evaluate: Kernel, states: States) -> Integers:
-    estimates = np.zeros(len(states), np.int64)
+def evaluate_all(evaluate: Kernel, states: States, known: int = 0) -> Integers:
+    """With a `known` bound that is too high, only GOAL can be relied on, and it comes sooner."""
+    estimates = np.full(len(states), known, np.int64)
     evaluate.check(_evaluate(evaluate.handle, np.require(states, np.uint64, ["C", "W"]), estimates))
     return estimates
 

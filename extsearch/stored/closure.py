@@ -118,7 +118,7 @@ class Closure:
         if (self._addresses(records) != at << _PLACE_BITS | place).any():
             raise Refuted("a state is stored in the wrong key range")
         if self._evaluate:
-            self._judge(records)
+            self._judge(records, known=MAX_COST)  # only for goals
         done, branching = 0, self._puzzle.branching
         batch = max(min(256, self._room // 4 // branching), 1)
         states = np.empty((batch * (branching + 1) + 1, self._words), np.uint64)
@@ -178,12 +178,12 @@ class Closure:
                     self._scratch.create()
                 self._scratch.commit(wait=False)
 
-    def _judge(self, records: States) -> Any:
+    def _judge(self, records: States, known: int = 0) -> Any:
         """Each state's h, which is beyond any length at a dead end. No goal may beat the claim."""
         assert self._evaluate
         estimates = np.concatenate(
             [
-                evaluate_all(self._evaluate, records[start : start + 4096, :-1])
+                evaluate_all(self._evaluate, records[start : start + 4096, :-1], known)
                 for start in range(0, len(records) + 1, 4096)
             ]
         )

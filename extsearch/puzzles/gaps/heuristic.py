@@ -35,8 +35,9 @@ def _evaluate(data: Pointer, states: Pointer, count: int, estimates: Pointer) ->
     space = scratch(lanes, POSITION_SIZE)
     for row in range(count):
         position = lay_out(data, offset(states, row * WORDS), space)
-        bound = _least_bound(data, position, estimates[row])
-        estimates[row] = DEAD_END if bound >= NEVER else bound if bound else GOAL
+        inherited = estimates[row]
+        bound = _least_bound(data, position, inherited)
+        estimates[row] = DEAD_END if bound >= NEVER else max(bound, inherited) if bound else GOAL
     return 0
 
 
@@ -48,7 +49,7 @@ def _least_bound(data: Pointer, position: Position, inherited: int) -> int:
     best, paired = NEVER, 0  # `paired` has a bit for each assignment whose pairs are counted
     while True:
         bound, number = lowest(queue)
-        if bound >= best or best <= inherited:
+        if bound >= best:
             return best
         assignment = look_up(data, position, queue, number)
         if not paired >> number & 1:
@@ -63,5 +64,7 @@ def _least_bound(data: Pointer, position: Position, inherited: int) -> int:
             bound += count_ending(position, ledger, queue.possible_gaps, best - bound)
         if enabled & OPENING and bound < best:
             bound += count_opening(position, ledger, best - bound)
+        if bound <= inherited:  # the search holds that bound already
+            return bound
         best = min(best, bound)
         raise_bound(queue, number, NEVER)

@@ -29,6 +29,17 @@ def test_the_bound_never_overestimates_or_gives_up_a_solvable_state(rules, witho
 
 
 @pytest.mark.parametrize("rules", RULES)
+def test_a_known_bound_is_kept_and_never_hides_a_goal(rules):
+    for board, states, distances in spaces(rules):
+        evaluate = Gaps(board, rules).heuristic("landmarks", RESOURCES).evaluate
+        fresh = evaluate_all(evaluate, states)
+        assert np.array_equal(
+            evaluate_all(evaluate, states, 9), np.where(fresh > 0, fresh.clip(9), fresh)
+        )
+        assert np.array_equal(evaluate_all(evaluate, states, 10**6) == GOAL, distances == 0)
+
+
+@pytest.mark.parametrize("rules", RULES)
 @pytest.mark.parametrize("without", [(), ("reach",), ("ending",)], ids=str)
 def test_the_guide_knows_goals_and_never_gives_up_a_solvable_state(rules, without):
     for board, states, distances in spaces(rules):
