@@ -6,7 +6,7 @@ Both are C functions, so that one compiled search loop serves every puzzle. Stat
     expand(data, states, count, children, parents, costs) -> number of children
         Writes every successor, the row number of its parent, and the move's cost (both int64).
         The buffers hold `count * branching + 1` rows.
-    evaluate(data, states, count, estimates) -> 0
+    evaluate(data, states, count, estimates) -> 0 or more
         Writes an int64 for each state: a lower bound on its cost to a goal, GOAL or DEAD_END.
         Each holds a bound already, the parent's less the move's cost. A kernel that takes a
         minimum may stop at any value no greater than that, but must know a goal whatever it is.

@@ -50,6 +50,10 @@ def features() -> None:
         plain = (EXAMPLES / "hanoi.py").read_text().split("# Two bits")[0]
         (folder / "plain.py").write_text(plain.replace("DISCS = 10", "DISCS = 9"))
         timed("Hanoi, plain form, 9 discs", "run", folder / "plain.py")
+        (folder / "plain.py").write_text(plain.replace("DISCS = 10", "DISCS = 7"))
+        timed(
+            "Hanoi, plain form, 7 discs, `idastar`*", "run", folder / "plain.py", "--search=idastar"
+        )
         store, plain_gaps = folder / "store", ("gaps", "--heuristic=misplaced")
         timed(
             "Gaps deal 27, `misplaced`, `-t 0.5`",

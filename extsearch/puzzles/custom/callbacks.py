@@ -3,17 +3,19 @@
 import ctypes
 import sysconfig
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from extsearch.errors import InputError, Outgrown
-from extsearch.kernels import DEAD_END, FAILED, GOAL, Kernel, States
+from extsearch.kernels import DEAD_END, FAILED, GOAL, Integers, Kernel, States
 
 INFINITE_H = "the heuristic is infinite"
+MAX_WORDS = 512
+HUGE = 1 << 40
 _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     str(Path(__file__).parents[2]),
@@ -21,7 +23,17 @@ _LIBRARIES = (
 _ADDRESS, _INTEGER = ctypes.c_void_p, ctypes.c_int64
 _EXPAND = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS, _ADDRESS, _ADDRESS)
 _EVALUATE = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS)
-_HUGE = 1 << 40
+
+
+class Shape(NamedTuple):
+    """What the engine has made room for."""
+
+    words: int
+    branching: int
+
+    def allow(self, successors: int) -> None:
+        if successors > self.branching:
+            raise Outgrown(self.words, 2 * successors)
 
 
 def is_users_file(file: str | None) -> bool:
@@ -42,77 +54,61 @@ def users_code() -> Iterator[None]:
         raise InputError(f"{where}: {type(error).__name__}: {error}") from error
 
 
-def _kernel(prototype: Any, function: Callable[..., int], words: int) -> Kernel:
+def expander(expand: Callable[[bytes], Sequence[Any]], words: int) -> Kernel:
+    """`expand` returns the children, their parents' row numbers and the costs."""
+    return _kernel(_EXPAND, expand, words)
+
+
+def evaluator(evaluate: Callable[[bytes], Any], words: int) -> Kernel:
+    return _kernel(_EVALUATE, lambda packed: [evaluate(packed)], words)
+
+
+def _kernel(prototype: Any, function: Callable[[bytes], Sequence[Any]], words: int) -> Kernel:
+    """`function` takes the states' bytes, and returns an array of 64-bit words for each output."""
     errors: list[BaseException] = []
 
     def guarded(_: int, states: int, count: int, *outputs: int) -> int:
+        if not count:
+            return 0
         try:
-            rows = np.empty((count, words), np.uint64)
-            ctypes.memmove(rows.ctypes.data, states, rows.nbytes)
             with users_code():
-                return function(rows, *outputs) if count else 0
+                arrays = function(ctypes.string_at(states, 8 * words * count))
         except BaseException as error:  # it cannot cross compiled code
             errors.append(error)
             return FAILED
+        for address, array in zip(outputs, arrays, strict=True):
+            data = array.tobytes()
+            ctypes.memmove(address, data, len(data))
+        return len(data) // 8
 
     callback = prototype(guarded)
     address = ctypes.cast(callback, _ADDRESS).value or 0
     return Kernel(address, np.zeros(1, np.uint64), callback, interpreted=True, errors=errors)
 
 
-def _write(address: int, values: Any, dtype: Any) -> None:
-    array = np.ascontiguousarray(values, dtype)
-    ctypes.memmove(address, array.ctypes.data, array.nbytes)
+def as_states(packed: bytes, words: int) -> States:
+    return np.frombuffer(packed, np.uint64).reshape(-1, words).copy()
 
 
-def checked_costs(costs: Any) -> Any:
+def checked_costs(costs: Any) -> Integers:
     costs = np.asarray(costs)
     if costs.dtype.kind not in "iuf":
         raise InputError(f"a move's cost must be a positive integer, not {costs.flat[0].item()!r}")
-    wrong = ~((costs >= 1) & (costs == np.floor(costs)) & (costs < _HUGE))
+    wrong = ~((costs >= 1) & (costs == np.floor(costs)) & (costs < HUGE))
     if wrong.any():
         raise InputError(f"a move's cost must be a positive integer, not {costs[wrong].flat[0]}")
-    return costs
+    return costs.astype(np.int64)
 
 
-def expander(successors: Callable[[States], Any], words: int, branching: int) -> Kernel:
-    """`successors` returns children, their parents' row numbers and, optionally, costs."""
-
-    def expand(states: States, *outputs: int) -> int:
-        children, parents, costs = map(np.asarray, [*successors(states), 1][:3])
-        if not parents.size and not children.size:
-            return 0
-        if children.dtype.kind not in "iu" or children.size != parents.size * words:
-            raise InputError(
-                f"batch_successors must return integer children of shape ({parents.size}, {words}) "
-                f"for {parents.size} parents, not {children.dtype} of shape {children.shape}"
-            )
-        if parents.dtype.kind not in "iu" or parents.min() < 0 or parents.max() >= len(states):
-            raise InputError("batch_successors must return parents as row numbers of its argument")
-        if (most := int(np.bincount(parents.ravel().astype(np.int64)).max())) > branching:
-            raise Outgrown(words, 2 * most)
-        costs = np.broadcast_to(checked_costs(costs), parents.shape)
-        for address, values in zip(outputs, (children, parents, costs), strict=True):
-            _write(address, values, np.uint64)
-        return parents.size
-
-    return _kernel(_EXPAND, expand, words)
-
-
-def evaluator(judge: Callable[[States], tuple[Any, Any]], words: int) -> Kernel:
-    """`judge` returns whether each state is a goal, and each one's estimate."""
-
-    def evaluate(states: States, output: int) -> int:
-        goals, estimates = (np.asarray(values).reshape(-1) for values in judge(states))
-        if len(goals) != len(states) or len(estimates) != len(states):
-            raise InputError("the goal test and the heuristic must give one value for each state")
-        if estimates.dtype.kind not in "biuf" or np.isnan(estimates).any():
-            raise InputError(f"the heuristic must give numbers, not {estimates.tolist()[:5]}")
-        # Rounding down, and up to zero, keeps a lower bound a lower bound.
-        bounds = np.clip(estimates.astype(np.float64), 0, _HUGE).astype(np.int64)
-        bounds[estimates == np.inf] = DEAD_END
-        bounds[goals.astype(bool)] = GOAL
-        _write(output, bounds, np.int64)
-        return 0
-
-    return _kernel(_EVALUATE, evaluate, words)
+def checked_bounds(goals: Any, estimates: Any, count: int) -> Integers:
+    """What an `evaluate` kernel writes, from the user's goal test and heuristic."""
+    goals, estimates = np.ravel(goals), np.ravel(estimates)
+    if len(goals) != count or len(estimates) != count:
+        raise InputError("the goal test and the heuristic must give one value for each state")
+    if estimates.dtype.kind not in "biuf" or np.isnan(estimates).any():
+        raise InputError(f"the heuristic must give numbers, not {estimates.tolist()[:5]}")
+    # Rounding down, and up to zero, keeps a lower bound a lower bound.
+    bounds = np.minimum(np.maximum(estimates.astype(np.float64), 0), HUGE).astype(np.int64)
+    bounds[estimates == np.inf] = DEAD_END
+    bounds[goals.astype(bool)] = GOAL
+    return bounds

@@ -5,7 +5,7 @@ from typing import Any
 
 from extsearch.domain import Heuristic, Puzzle
 from extsearch.errors import InputError
-from extsearch.kernels import GOAL, States, evaluate_all
+from extsearch.kernels import GOAL, evaluate_all
 from extsearch.method import Resources
 from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.fingerprint import fingerprint
@@ -37,11 +37,13 @@ class WithHeuristic:
         puzzle = self._puzzle
         goal_test = puzzle.heuristic("zero", resources).evaluate
 
-        def judge(states: States) -> tuple[Any, Any]:
+        def evaluate(packed: bytes) -> Any:
+            states = callbacks.as_states(packed, puzzle.words)
             estimates = [self._estimate(puzzle.unpack(words)) for words in states.tolist()]
-            return evaluate_all(goal_test, states) == GOAL, estimates
+            goals = evaluate_all(goal_test, states) == GOAL
+            return callbacks.checked_bounds(goals, estimates, len(states))
 
-        return Heuristic(callbacks.evaluator(judge, puzzle.words), (callbacks.INFINITE_H,))
+        return Heuristic(callbacks.evaluator(evaluate, puzzle.words), (callbacks.INFINITE_H,))
 
 
 def with_heuristic(

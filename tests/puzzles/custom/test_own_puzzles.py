@@ -1,9 +1,11 @@
 import enum
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 import extsearch
@@ -130,6 +132,39 @@ def test_equal_states_encode_alike_and_come_back(classes):
         back = encoding.decode(encoding.encode_all([state])[0])
         assert back == state and type(back) is type(state)
     assert len(set(encoding.encode_all([frozenset([0, 8]), frozenset([8, 0])]))) == 1
+
+
+def test_a_plain_state_packs_to_the_words_that_stores_hold(example):
+    puzzle = example("bridge")
+    words = [0x92C7110094C402A1, 0x41C402A142C402A1, 0x43C402A144C30100, 0, 0, 0]
+    assert puzzle.pack(puzzle.start) == words and puzzle.unpack(words) == puzzle.start
+
+
+@pytest.mark.parametrize("search", ["astar", "idastar"])
+@pytest.mark.parametrize("kind", [int, float, np.uint8])
+def test_costs_and_estimates_may_be_any_kind_of_number(search, kind):
+    rules = SimpleNamespace(
+        start=0,
+        successors=lambda n: [(step, n + step, kind(step + 1)) for step in (1, 3)],
+        is_goal=lambda n: n == 7,
+        heuristic=lambda n: math.inf if n > 7 else kind(7 - n) if n else -3,
+    )
+    result = solve(OwnPuzzle(rules), search=search)
+    assert (result.cost, result.optimal) == (10, True)
+
+
+@pytest.mark.parametrize(
+    "result, message",
+    [
+        ("children[:, None], parents - 1", "row numbers"),
+        ("children[:, None], parents / 1", "row numbers"),
+        ("children[1:, None], parents", "children of shape"),
+        ("children[:, None], parents, 0", "positive integer, not 0"),
+    ],
+)
+def test_a_faulty_batch_is_named(example, result, message):
+    with pytest.raises(InputError, match=message):
+        solve(example("hanoi", ("children[:, None], parents", result)))
 
 
 def rows_away(board):
