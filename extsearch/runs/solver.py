@@ -114,16 +114,17 @@ class Solver:
             progress.seconds, self._seconds_left = before + clock() - began, deadline - clock()
             self._announce()
             is_tick = clock() - reported >= _SLICE_SECONDS
-            winding_up = not self._journal.temporary and 0.5 < self._seconds_left < _WIND_UP_SECONDS
-            if (self._journal.is_due or (winding_up and is_tick)) and not (
-                progress.verdict or stop()
-            ):
+            is_over = progress.verdict or stop()
+            if not is_over and (self._journal.is_due or (is_tick and self._is_winding_up())):
                 self._save(search)
                 self._journal.commit(wait=False)
                 self.consistent = False
             if is_tick:
                 reported = clock()
                 self._report_status()
+
+    def _is_winding_up(self) -> bool:
+        return not self._journal.temporary and 0.5 < self._seconds_left < _WIND_UP_SECONDS
 
     def _save(self, search: Search | None) -> None:
         store = self._journal.store
