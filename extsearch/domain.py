@@ -25,6 +25,7 @@ class Heuristic:
     dead_end_rules: tuple[str, ...] = ()  # the names of those tests
     steep_layers: bool = False  # each f-layer dwarfs those before, so the last is worth a probe
     descent: Callable[[], Descent] | None = None  # makes a faster step for IDA*
+    costly: bool = False  # it takes microseconds, so is worth some work to avoid
 
 
 @dataclass(frozen=True)

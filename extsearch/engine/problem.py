@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from extsearch.domain import Heuristic, Puzzle, Reduction
-from extsearch.engine.order import Order
+from extsearch.engine.order import H_BITS, Order
 from extsearch.engine.ownership import ALONE, Share
 from extsearch.engine.table import shape_of
 from extsearch.kernels import Kernel
 from extsearch.method import Method
 
 Path = list[list[int]]  # packed states
+
+_BANDS_AHEAD = 3  # two or six do as well on Gaps
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Problem:
     evaluate: Kernel | None
     order: Order
     probes: bool = False
+    ahead: int = 0  # layers that a visit takes in before they are due, to not evaluate them again
     share: Share = ALONE
 
     @classmethod
@@ -32,9 +35,9 @@ class Problem:
         order, reduction = Order.of(method), puzzle.reduction(method)
         expand = reduction.expand if reduction else puzzle.expander()
         probes = bool(heuristic and heuristic.steep_layers and not order.greedy)
-        return cls(
-            puzzle, reduction, puzzle.words, puzzle.branching, expand, evaluate, order, probes
-        )
+        ahead = _BANDS_AHEAD << H_BITS if heuristic and heuristic.costly and not order.greedy else 0
+        sizes = puzzle.words, puzzle.branching
+        return cls(puzzle, reduction, *sizes, expand, evaluate, order, probes, ahead)
 
     def unfold(self, path: Path, is_end: Callable[[Any], bool]) -> Path:
         """Put back the moves that the reduction skips."""

@@ -171,7 +171,7 @@ class Shard:
             pieces = self.closed.pieces(number)
             return lambda: self._apply(number, visitor.split_stored(pieces), None)
         table, unloaded = self.closed.lend(number, capacity)
-        seeds = self.open.take(number, capacity // 2, bound)
+        seeds = self.open.take(number, capacity // 2, bound + self.problem.ahead)
         batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
         job = Job(number, self.ranges, table, unloaded, seeds, bound, self._best, batch)
         return lambda: self._apply(number, visitor.visit(job, stop), job)

@@ -111,7 +111,7 @@ class Gaps(Puzzle[Board]):
 
         if name == "landmarks":
             evaluate = heuristic.landmarks(self.width, self.rules, self.without)
-            return Heuristic(evaluate, self._in_use(DEAD_END_RULES))
+            return Heuristic(evaluate, self._in_use(DEAD_END_RULES), costly=True)
         make = {"zero": kernels.zero, "misplaced": kernels.misplaced}[name]
         return Heuristic(make(self.width, self.rules))
 
