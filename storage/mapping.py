@@ -1,6 +1,6 @@
-"""Keeping LMDB's memory map out of the process's resident size.
+"""Keeping mapped files, above all LMDB's, out of the process's resident size.
 
-Touching one page of the map can make 2 MiB of the file resident, and a write transaction touches
+Touching one page of its map can make 2 MiB of the file resident, and a write transaction touches
 hundreds. Replacing the map would drop them, but is not possible inside a transaction.
 """
 
@@ -17,6 +17,20 @@ RESIDENT_BYTES = (_TOUCHES + 3) * (2 << 20)  # at worst, with the B-tree's upper
 
 _madvise = ctypes.CDLL(None).madvise
 _madvise.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+
+
+def _spans(ending: bytes, permissions: bytes = b"") -> Iterator[tuple[int, int]]:
+    """The address and length of each mapping of a file whose name ends so."""
+    for line in Path("/proc/self/maps").read_bytes().split(b"\n"):
+        if line.endswith(ending) and permissions in line.split()[1]:
+            start, end = (int(address, 16) for address in line.split()[0].split(b"-"))
+            yield start, end - start
+
+
+def release_code(library: str) -> None:
+    """Its pages come back from the file if it runs again."""
+    for span in _spans(os.fsencode(f"/{library}"), b"r-x"):
+        _madvise(*span, mmap.MADV_DONTNEED)
 
 
 class MappedPages:
@@ -41,8 +55,4 @@ class MappedPages:
             yield
 
     def _find(self) -> tuple[int, int]:
-        for line in Path("/proc/self/maps").read_bytes().split(b"\n"):
-            if line.endswith(b" " + self._name):
-                start, end = (int(address, 16) for address in line.split()[0].split(b"-"))
-                return start, end - start
-        return 0, 0
+        return next(_spans(b" " + self._name), (0, 0))

@@ -61,36 +61,38 @@ class DepthFirst:
         self._duplicates: DuplicateTest | None = None
         self._root = list(puzzle.pack(puzzle.start))
         self._halt = np.zeros(1, np.uint8)
+        self._estimate = int(evaluate_all(heuristic.evaluate, np.array([self._root], np.uint64))[0])
         self._hire_walkers(puzzle, heuristic, resources)
-        self._walkers[0].walk(0, self._halt)  # compiles
         self._pool = ThreadPoolExecutor(resources.threads)
         self._bound: int | None = None
         self._parts: list[Part] = []
-        self._estimate = int(evaluate_all(heuristic.evaluate, np.array([self._root], np.uint64))[0])
         if saved and saved["bound"] is not None:
             self._begin_iteration(saved["bound"], [_decode(text) for text in saved["parts"]], True)
             self._walkers[0].tally[LEAST_CUT] = saved["least_cut"]
 
     def _hire_walkers(self, puzzle: Puzzle[Any], heuristic: Heuristic, given: Resources) -> None:
-        is_dfs, is_bounded = self._method.search == "dfs", self._method.depth is not None
         descent: Descent | None = None
         if self._method.search == "idastar" and heuristic.descent:
             descent = heuristic.descent()
-        threads = given.threads if descent else 1
-        used = resident_bytes(given.memory // 3) + _MEMORY_MARGIN
-        memory = given.memory - used
-        if descent is None:
+        else:
             self._kernels.insert(0, puzzle.expander())
-            shape = puzzle.words, puzzle.branching, max(memory * 5 // 8, _LEAST_TABLE)
-            self._duplicates = DuplicateTest(
-                self._kernels, *shape, per_cost=not is_dfs, per_move=is_bounded
-            )
-            descent = self._duplicates.descent
+        threads, step = (given.threads, descent) if descent else (1, self._new_table(puzzle, 0))
+        Walker(step, self._root, puzzle.branching, 0).walk(0, self._halt)  # compiles
+        memory = given.memory - resident_bytes(given.memory // 3) - _MEMORY_MARGIN
+        descent = descent or self._new_table(puzzle, memory * 5 // 8)
         # The path that is handed back takes several times the room of the stack.
         stack = max(memory // 8 // threads, _LEAST_STACK)
         self._walkers = [
             Walker(descent, self._root, puzzle.branching, stack) for _ in range(threads)
         ]
+
+    def _new_table(self, puzzle: Puzzle[Any], memory: int) -> Descent:
+        is_dfs, is_bounded = self._method.search == "dfs", self._method.depth is not None
+        shape = puzzle.words, puzzle.branching, max(memory, _LEAST_TABLE)
+        self._duplicates = DuplicateTest(
+            self._kernels, *shape, per_cost=not is_dfs, per_move=is_bounded
+        )
+        return self._duplicates.descent
 
     def advance(self, seconds: float, stop: Callable[[], bool]) -> None:
         deadline = time.monotonic() + seconds

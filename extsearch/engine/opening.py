@@ -11,6 +11,7 @@ from extsearch.engine.shard import Shard
 from extsearch.engine.table import Table
 from extsearch.engine.tracing import ancestors_among
 from extsearch.engine.visit import Job, Visitor
+from extsearch.kernels import evaluate_all
 from extsearch.method import Resources
 from storage import codec
 from storage.store import Store
@@ -29,6 +30,8 @@ def open_shard(
 
 def compile_kernels(problem: Problem) -> None:
     """Call each kernel with nothing to do."""
+    if problem.evaluate:
+        evaluate_all(problem.evaluate, np.empty((0, problem.words), np.uint64))
     if (kind := (problem.words, problem.expand.interpreted)) in _compiled:
         return
     capacity, words = least_capacity(problem.branching), problem.words

@@ -51,7 +51,7 @@ class Table(NamedTuple):
 
     @classmethod
     def empty(cls, capacity: int, words: int) -> "Table":
-        """`capacity` is a power of two."""
+        assert capacity.bit_count() == 1 and 2 * capacity >= _BUCKET, "kernels would overrun it"
         records = np.empty((capacity, words + 1), np.uint64)
         slots = np.empty(2 * capacity + _BUCKET, np.uint32)
         unaligned = -slots.ctypes.data // 4 % _BUCKET  # a bucket must not straddle cache lines

@@ -22,6 +22,7 @@ from extsearch.kernels import DEAD_END, GOAL, States, evaluate_all
 from extsearch.method import Resources
 from extsearch.stored.sifting import address_all, count_distinct, sift_records, sift_successors
 from extsearch.stored.states import StoredShard
+from storage import codec
 from storage.piles import Pile, Piles, stream, unpack
 from storage.store import Store, StoreLimits
 
@@ -52,7 +53,20 @@ class Closure:
         self._piles = Piles(scratch, b"waiting", puzzle.words + 1)
         self._waiting: dict[tuple[int, int], Pile] = defaultdict(self._piles.new)
         self._lock, self._tables = threading.Lock(), threading.local()
+        self._compile()
         self._share_out(resources)
+
+    def _compile(self) -> None:
+        """Call each kernel with nothing to do."""
+        table = Table.empty(4, self._words)
+        self._clear(table)
+        nothing, integers = table.filled, np.empty((4, 1), np.int64)
+        sift_records(self._shape, table, table, nothing, True)
+        arguments = table, table, 0, 1, 1, nothing, integers
+        sift_successors(self._shape, self._expand.handle, True, *arguments)
+        self._addresses(nothing)
+        self._excuse(nothing)
+        codec.compile_kernels()
 
     def _share_out(self, resources: Resources) -> None:
         largest = max(pile.count for shard in self._shards for pile in shard.closed)

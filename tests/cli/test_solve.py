@@ -107,12 +107,24 @@ def test_a_running_store_can_be_inspected_but_not_resumed_and_survives_sigterm(t
     assert "Reachable: 708 states" in cli("resume", "my store", "-t", 0.5).stdout
 
 
+def peak_of(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) << 10
+
+
 def test_peak_memory_stays_within_the_least_cap(tmp_path):
     with running(tmp_path, "gaps", "--count", "--json", "--memory", "256MiB") as process:
         process.stdin.write(deal(67) * 2)
         assert [json.loads(process.stdout.readline())["states"] for _ in "12"] == [6_160_666] * 2
-        peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
-        assert int(peak[1]) <= 256 << 10
+        assert peak_of(process) <= 256 << 20
+
+
+def test_a_first_run_compiles_within_the_least_cap(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "kernels"))
+    with running(tmp_path, "gaps", "--json", "--memory", "256MiB") as process:
+        process.stdin.write(deal(2))
+        assert json.loads(process.stdout.readline())["length"] == 74
+        assert "Compiling" in process.stderr.readline() and peak_of(process) <= 256 << 20
 
 
 def test_inspect_and_verify(cli, tmp_path):
