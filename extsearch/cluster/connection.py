@@ -1,11 +1,12 @@
 """A Dask client that notices a lost worker, and a cluster of our own on loopback."""
 
+import asyncio
 import logging
 import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
@@ -45,17 +46,28 @@ class Cluster:
             try:
                 return list(distributed.wait(futures, _POLL_SECONDS, "FIRST_COMPLETED").done)
             except TimeoutError:
-                if self._client.status != "running":
-                    raise ConnectionError("the scheduler does not answer") from None
-                if lost := set(workers) - set(self._client.nthreads()):
-                    raise ConnectionError(f"the worker at {min(lost)} is gone") from None
+                self._require(workers)
                 return []
 
     def gather(self, futures: Sequence[Any], workers: Sequence[str]) -> list[Any]:
         while waiting := [future for future in futures if not future.done()]:
             self.some_done(waiting, workers)
-        with _reporting_loss():
-            return self._client.gather(futures)
+        with _reporting_loss():  # a worker can still die before it has handed its result over
+            fetching = self._client.gather(futures, asynchronous=True)
+            loop: Any = self._client.loop
+            results = asyncio.run_coroutine_threadsafe(fetching, loop.asyncio_loop)
+            try:
+                while not wait([results], _POLL_SECONDS).done:
+                    self._require(workers)
+                return results.result()
+            finally:
+                results.cancel()
+
+    def _require(self, workers: Sequence[str]) -> None:
+        if self._client.status != "running":
+            raise ConnectionError("the scheduler does not answer")
+        if lost := set(workers) - set(self._client.nthreads()):
+            raise ConnectionError(f"the worker at {min(lost)} is gone")
 
     def on_each(
         self, workers: Sequence[str], function: Callable[..., Any], *arguments: Any

@@ -4,8 +4,10 @@ import json
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
@@ -13,7 +15,8 @@ import psutil
 import pytest
 
 import extsearch
-from extsearch import Gaps, InputError, StoreError, Tiles, solve
+from extsearch import Gaps, InputError, ResourceError, StoreError, Tiles, solve
+from extsearch.cluster.connection import connect
 
 GAPS = Gaps(extsearch.deal(9, 8))
 TILES = Tiles("8 6 7 2 5 4 3 0 1")
@@ -144,6 +147,21 @@ def test_resume_after_a_worker_the_client_and_the_scheduler_are_killed(farm, tmp
     shutil.move(hidden, shard)
     (result,) = extsearch.resume(tmp_path, cluster=farm.address)
     assert result.states == result.expanded == 1_219_901
+
+
+@pytest.mark.timeout(60)
+def test_a_worker_that_dies_holding_a_result_is_noticed(farm):
+    with connect(farm.address) as cluster:
+        pid, *_ = cluster.on_each(workers := cluster.workers[:1], os.getpid)
+        (victim,) = (worker for worker in farm.workers if worker.pid == pid)
+        future = cluster.submit(*workers, os.getpid)
+        until(future.done)
+        victim.send_signal(signal.SIGSTOP)
+        threading.Timer(0.3, victim.kill).start()
+        with pytest.raises(ResourceError, match="is gone"):
+            cluster.gather([future], workers)
+    victim.wait()
+    farm.revive()
 
 
 def test_two_local_workers_count_tiles_by_depth_through_kills(tmp_path, monkeypatch):
