@@ -73,13 +73,13 @@ def _kernel(prototype: Any, function: Callable[[bytes], Sequence[Any]], words: i
         try:
             with users_code():
                 arrays = function(ctypes.string_at(states, 8 * words * count))
+            for address, array in zip(outputs, arrays, strict=True):
+                data = array.tobytes()
+                ctypes.memmove(address, data, len(data))
+            return len(data) // 8
         except BaseException as error:  # it cannot cross compiled code
             errors.append(error)
             return FAILED
-        for address, array in zip(outputs, arrays, strict=True):
-            data = array.tobytes()
-            ctypes.memmove(address, data, len(data))
-        return len(data) // 8
 
     callback = prototype(guarded)
     address = ctypes.cast(callback, _ADDRESS).value or 0

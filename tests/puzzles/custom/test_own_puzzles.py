@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import extsearch
 from extsearch import InputError, OwnPuzzle, Tiles, check_puzzle, load_puzzle, resume, solve
+from extsearch.kernels import expand_all
+from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.encoding import Encoding
 
 EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
@@ -165,6 +168,13 @@ def test_costs_and_estimates_may_be_any_kind_of_number(search, kind):
 def test_a_faulty_batch_is_named(example, result, message):
     with pytest.raises(InputError, match=message):
         solve(example("hanoi", ("children[:, None], parents", result)))
+
+
+def test_a_failure_to_hand_back_successors_is_not_taken_for_none():
+    too_large = Mock(**{"tobytes.side_effect": MemoryError})
+    kernel = callbacks.expander(lambda packed: [too_large] * 3, 1)
+    with pytest.raises(MemoryError):
+        expand_all(kernel, np.zeros((1, 1), np.uint64), 1)
 
 
 def rows_away(board):
