@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from extsearch.puzzles import grid
+
 
 def write_boards(
     cells: NDArray[Any], names: Sequence[str], blank: str, width: int, height: int
@@ -15,6 +17,6 @@ def write_boards(
     spelt = np.array([blank, *names], "S4").view("<u4")
     boards = np.full((len(cells), width * height), spelt[0])
     np.put_along_axis(boards, cells, spelt[1:], axis=1)
-    after = "\n".join([" " * (width - 1)] * height) + "\f"
+    after = grid.template("", width, height) + "\f"
     boards |= np.array([ord(character) << 24 for character in after], "<u4")
     return boards.tobytes().translate(None, b"\0").decode().split("\f")[:-1]

@@ -1,6 +1,6 @@
 """Kernels for a definition in plain Python.
 
-They use no NumPy, whose calls would cost ten times the work on the single states of a depth-first
+They avoid NumPy, whose calls would cost ten times the work on the single states of a depth-first
 search.
 """
 
@@ -108,6 +108,6 @@ def _children_and_costs(steps: list[Any]) -> tuple[list[Any], Any]:
     if not steps or len(steps[0]) == 2:
         return children, array("q", [1]) * len(steps)
     costs = list(map(itemgetter(2), steps))
-    return children, array("q", costs) if _are_integers(costs, 1) else callbacks.checked_costs(
-        costs
-    )
+    if _are_integers(costs, least=1):
+        return children, array("q", costs)
+    return children, callbacks.checked_costs(costs)
