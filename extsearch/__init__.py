@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from extsearch.puzzles.gaps.deals import deal as deal
     from extsearch.puzzles.gaps.puzzle import Gaps as Gaps
     from extsearch.puzzles.tiles.puzzle import Tiles as Tiles
-    from extsearch.stored.run import inspect as inspect
-    from extsearch.stored.verification import verify as verify
-    from storage.errors import StoreError as StoreError
+    from extsearch.runs.inspection import inspect as inspect
+    from extsearch.runs.verification import verify as verify
+    from extsearch_storage.errors import StoreError as StoreError
 
 # Each name is imported on first use, which keeps the command line quick to start.
 _HOMES = {
@@ -32,11 +32,11 @@ _HOMES = {
     "OwnPuzzle": "extsearch.puzzles.custom.puzzle",
     "load_puzzle": "extsearch.puzzles.custom.puzzle",
     "check_puzzle": "extsearch.puzzles.custom.checker",
-    "inspect": "extsearch.stored.run",
-    "verify": "extsearch.stored.verification",
+    "inspect": "extsearch.runs.inspection",
+    "verify": "extsearch.runs.verification",
     "InputError": "extsearch.errors",
     "ResourceError": "extsearch.errors",
-    "StoreError": "storage.errors",
+    "StoreError": "extsearch_storage.errors",
 }
 __all__ = list(_HOMES)
 

@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from extsearch.domain import Puzzle
+from extsearch.domain.puzzle import Puzzle
 from extsearch.events import Result
-from extsearch.method import Method
-from extsearch.puzzles.catalogue import UserCode
+from extsearch.options import Method
+from extsearch.puzzles.registry import UserCode
 from extsearch.runs.batch import Batch
 from extsearch.runs.feed import Feed, LiveFeed, Position
 from extsearch.runs.journal import Journal

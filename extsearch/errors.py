@@ -16,10 +16,6 @@ class ResourceError(RuntimeError):
     """The job does not fit the memory or the limits of the engine."""
 
 
-class Outgrown(Exception):
-    """A kernel met a state that needs this many (words, successors). The search starts afresh."""
-
-
 @contextmanager
 def missing_extra(extra: str, what: str) -> Iterator[None]:
     """Around the import of an optional part."""

@@ -20,8 +20,8 @@ import click
 import lmdb
 
 import extsearch
-from extsearch.engine.limits import Limits, least_capacity
-from storage.environment import Environment
+from extsearch.engine.best_first.limits import Limits, least_capacity
+from extsearch_storage.environment import Environment
 
 Job = tuple[Any, dict[str, Any]]
 

@@ -12,13 +12,13 @@ import click
 
 from extsearch.cli.exits import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, NO_RESOURCE
 from extsearch.errors import InputError, ResourceError
-from storage.errors import StoreError
+from extsearch_storage.errors import StoreError
 
 _MODULES = {
     "gaps": "solve",
     "tiles": "solve",
     "run": "custom",
-    "resume": "solve",
+    "resume": "resume",
     "inspect": "stored",
     "verify": "stored",
     "stores": "stored",

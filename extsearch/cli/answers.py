@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from extsearch.cli.boards import STDIN, lines_of, located
 from extsearch.errors import InputError
-from extsearch.puzzles.text import uncommented
+from extsearch.puzzles.notation.text import uncommented
 
 LONGEST_ANSWER = 20_000_000  # characters: a depth-first search prints long solutions
 

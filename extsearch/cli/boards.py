@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from extsearch.domain import Puzzle
+from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
-from extsearch.puzzles.text import LONGEST_LINE, read_lines
+from extsearch.puzzles.notation.text import LONGEST_LINE, read_lines
 from extsearch.puzzles.tiles.rules import GOALS
 
 STDIN = "-"

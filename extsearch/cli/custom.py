@@ -8,8 +8,8 @@ import click
 
 import extsearch
 from extsearch.cli import exits
+from extsearch.cli.running import report_run
 from extsearch.cli.search_options import PUZZLE_FILE, method_options, resource_options
-from extsearch.cli.solve import report_run
 
 puzzle_argument = click.argument("puzzle_file", metavar="PUZZLE.py", type=PUZZLE_FILE)
 

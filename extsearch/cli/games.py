@@ -8,9 +8,9 @@ import click
 
 from extsearch.cli.answers import Answer
 from extsearch.cli.boards import Positions, from_files, gaps_in, goal_text, tiles_in
-from extsearch.domain import Puzzle
+from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
-from extsearch.puzzles.text import counted
+from extsearch.puzzles.notation.text import counted
 
 TELLING_LINES = 200  # that are read to tell which puzzle a file holds
 

@@ -13,7 +13,7 @@ from extsearch.cli.answers import Answer, read_answers
 from extsearch.cli.board_options import goal_option, rules_option, size_option
 from extsearch.cli.boards import STDIN
 from extsearch.cli.games import paired, position_option, read_either
-from extsearch.domain import Puzzle
+from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from extsearch.method import SEARCHES
+from extsearch.options import SEARCHES
 
 Decorator = Callable[[Any], Any]
 PUZZLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -23,7 +23,7 @@ from extsearch.cli.search_options import (
 from extsearch.errors import InputError, missing_extra
 
 if TYPE_CHECKING:
-    from extsearch.stored.run import StoredRun
+    from extsearch.runs.inspection import StoredRun
 
 position_option = click.option("--position", type=int, metavar="N", help="[default: all]")
 _WATCH_SECONDS = 2
@@ -215,7 +215,7 @@ def stores(folders: tuple[Path, ...], remove: bool, remove_finished: bool, as_js
       extsearch stores . --remove-finished
       extsearch stores --remove run1
     """
-    from extsearch.stored.shelf import find_stores, remove_store
+    from extsearch.runs.listing import find_stores, remove_store
     from extsearch.views.inspection import listing_text
 
     if remove and not folders:

@@ -7,8 +7,8 @@ from typing import Any
 
 from extsearch.cluster.shard_store import PILES, missing_shard, read_snapshot, shard_folder
 from extsearch.errors import InputError, missing_extra
-from storage import folder as folders
-from storage.store import Source, open_environment
+from extsearch_storage import folder as folders
+from extsearch_storage.store import Source, open_environment
 
 
 def shard_sources(

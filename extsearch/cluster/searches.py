@@ -10,18 +10,18 @@ from extsearch.cluster.connection import Cluster, connect
 from extsearch.cluster.shard_store import missing_shard, shard_folder, shards_here
 from extsearch.cluster.space import ClusterSpace
 from extsearch.cluster.worker import Assignment
-from extsearch.domain import Puzzle
-from extsearch.engine.best_first import Space
-from extsearch.engine.opening import compile_kernels
-from extsearch.engine.ownership import Share
-from extsearch.engine.problem import Problem
+from extsearch.domain.puzzle import Puzzle
+from extsearch.engine.best_first.opening import compile_kernels
+from extsearch.engine.best_first.ownership import Share
+from extsearch.engine.best_first.problem import Problem
+from extsearch.engine.best_first.search import Space
 from extsearch.errors import InputError, ResourceError
-from extsearch.method import DEPTH_FIRST, Method, Resources
+from extsearch.options import Method, Resources
 from extsearch.runs.journal import Journal
 from extsearch.runs.layout import Checkpoint
 from extsearch.runs.searches import Searches
 from extsearch.runs.settings import Settings
-from storage import folder as folders
+from extsearch_storage import folder as folders
 
 
 def for_workers(settings: Settings, cluster: Cluster) -> Settings:
@@ -63,7 +63,7 @@ class ClusterSearches(Searches):
 
     def plan(self, puzzle: Puzzle[Any], asked: Method, resources: Resources) -> list[Method]:
         methods = super().plan(puzzle, asked, resources)
-        if asked.count or methods[-1].search not in DEPTH_FIRST:
+        if not methods[-1].mode.depth_first:
             return methods
         if asked.search != "auto":
             raise InputError(f"--search {asked.search} keeps no states to spread over a cluster")

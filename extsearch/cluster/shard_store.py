@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from extsearch.runs import layout
-from storage import folder as folders
-from storage.errors import StoreError
-from storage.store import Source, Store, StoreLimits, document
+from extsearch_storage import folder as folders
+from extsearch_storage.errors import StoreError
+from extsearch_storage.store import Source, Store, StoreLimits, document
 
 PILES = b"piles"
 

@@ -13,10 +13,10 @@ from typing import Any
 from extsearch.cluster import worker
 from extsearch.cluster.connection import Cluster
 from extsearch.cluster.worker import Assignment, Report
-from extsearch.engine.tracing import trace_across
-from extsearch.engine.visit import Tally
+from extsearch.engine.best_first.tracing import trace_across
+from extsearch.engine.best_first.visit import Tally
 from extsearch.runs.layout import Checkpoint
-from storage.store import Store
+from extsearch_storage.store import Store
 
 _LONG_ROUND, _SHORT_ROUND = 0.5, 0.04  # seconds; short while some shard waits for work
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from extsearch.cluster.connection import connect
 from extsearch.cluster.searches import for_workers
-from extsearch.domain import Puzzle
+from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
 from extsearch.events import Event, Result
-from extsearch.method import Method
+from extsearch.options import Method
 from extsearch.runs import layout
 from extsearch.runs.batch import Batch
 from extsearch.runs.feed import Feed

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from extsearch.cluster.shard_store import PILES, ShardStore, read_snapshot, shard_folder
-from extsearch.domain import Puzzle
-from extsearch.engine.opening import open_shard
-from extsearch.engine.ownership import Share
-from extsearch.engine.problem import Problem
-from extsearch.engine.visit import Tally
+from extsearch.domain.puzzle import Puzzle
+from extsearch.engine.best_first.opening import open_shard
+from extsearch.engine.best_first.ownership import Share
+from extsearch.engine.best_first.problem import Problem
+from extsearch.engine.best_first.visit import Tally
 from extsearch.runs.layout import Checkpoint
 from extsearch.runs.searches import heuristic_for
 from extsearch.runs.settings import Settings
-from storage import codec
-from storage.piles import Piece, count_of, pack_blocks
-from storage.store import StoreLimits, open_environment
+from extsearch_storage import codec
+from extsearch_storage.piles import Piece, count_of, pack_blocks
+from extsearch_storage.store import StoreLimits, open_environment
 
 _FOR_MAIL = 24 << 20  # of --memory, for batches on their way
 

@@ -7,7 +7,7 @@ of their XOR from there on. That narrows the parent to a key range or two, and p
 
 from typing import Any
 
-from storage.jit import Word, i64, inline, leading_zeros, u64
+from extsearch.jit import Word, i64, inline, leading_zeros, u64
 
 COST_BITS = 24
 MAX_COST = (1 << COST_BITS) - 1

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from extsearch.engine.labels import g_of
-from storage.jit import (
+from extsearch.jit import (
     Pointer,
     Word,
     everywhere,

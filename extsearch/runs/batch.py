@@ -8,14 +8,14 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from extsearch.domain import Puzzle
+from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError, missing_extra
 from extsearch.events import Compiling, Iteration, Kept, Listener, Result
 from extsearch.runs import layout
 from extsearch.runs.journal import Journal
 from extsearch.runs.settings import Settings
 from extsearch.runs.signals import deferred_interrupts
-from storage.errors import Damaged, StoreError
+from extsearch_storage.errors import Damaged, StoreError
 
 if TYPE_CHECKING:
     from extsearch.cluster.spread import Spread

@@ -6,15 +6,15 @@ import time
 from pathlib import Path
 from typing import Any
 
-from extsearch.domain import Puzzle
+from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
 from extsearch.events import Result
-from extsearch.method import Method
-from extsearch.puzzles import catalogue
+from extsearch.options import Method
+from extsearch.puzzles import registry
 from extsearch.runs import layout
 from extsearch.runs.feed import Feed, Position
-from storage import folder as folders
-from storage.store import Store, StoreLimits
+from extsearch_storage import folder as folders
+from extsearch_storage.store import Store, StoreLimits
 
 CHECKPOINT_SECONDS = 15.0
 _IDLE_SECONDS = 0.2  # of waiting for input, before results are committed
@@ -27,7 +27,7 @@ class Journal:
         self._given: dict[int, Puzzle[Any]] = {}  # users' puzzles, which no store can rebuild
         self._garbage: list[bytes] = []
         self._began = self._committed = time.monotonic()
-        self.code: catalogue.UserCode = catalogue.UserCode()
+        self.code: registry.UserCode = registry.UserCode()
 
     @classmethod
     def begin(cls, folder: Path | None, method: Method, feed: Feed, disk: int | None) -> "Journal":
@@ -39,7 +39,7 @@ class Journal:
         return cls(store, method, folder is None, feed, 0)
 
     @classmethod
-    def resume(cls, folder: Path, disk: int | None, code: catalogue.UserCode) -> "Journal":
+    def resume(cls, folder: Path, disk: int | None, code: registry.UserCode) -> "Journal":
         store = Store.resume(folder, StoreLimits(disk=disk))
         try:
             batch, count = (layout.required(store, key) for key in (layout.BATCH, layout.COUNT))
@@ -60,7 +60,7 @@ class Journal:
             entry = layout.required(self.store, layout.problem_key(number))
             if "error" in entry:
                 return InputError(entry["error"])
-            return self._given.get(number) or catalogue.rebuild(entry, self.code)
+            return self._given.get(number) or registry.rebuild(entry, self.code)
         try:
             position = self._feed.next(_IDLE_SECONDS)
         except queue.Empty:
@@ -82,8 +82,8 @@ class Journal:
         if isinstance(position, InputError):
             entry = {"error": str(position)}
         else:
-            entry = catalogue.describe(position)
-            if not catalogue.is_built_in(position):
+            entry = registry.describe(position)
+            if not registry.is_built_in(position):
                 self._given[self.count] = position
         self.store.put_document(layout.problem_key(self.count), entry)
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import platformdirs
 
+from extsearch.domain.shape import Shape
 from extsearch.engine.search import Progress
 from extsearch.events import Result
-from extsearch.method import Method
-from storage.errors import Damaged
-from storage.store import Source, document
+from extsearch.options import Method
+from extsearch_storage.errors import Damaged
+from extsearch_storage.store import Source, document
 
 BATCH = b"batch"  # the method asked for, and whether the store is temporary
 COUNT = b"count"  # of positions
@@ -58,6 +59,8 @@ class Checkpoint:
     words: int  # of a state; a user's plain puzzle can outgrow this and the next
     branching: int
     memory: int  # of the first run, which sized the heuristic's tables
+    field_order: list[int] = field(default_factory=list)
+    wide_costs: bool = False
     stage: int = 0  # the method in use
     stage_began: int = 0  # expansions
     progress: Progress = field(default_factory=Progress)
@@ -71,15 +74,19 @@ class Checkpoint:
     def method(self) -> Method:
         return self.methods[self.stage]
 
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.words, self.branching, tuple(self.field_order), self.wide_costs)
+
     def next_stage(self) -> None:
         self.stage, self.stage_began = self.stage + 1, self.progress.expanded
         self.progress.verdict, self.progress.open, self.progress.closed = None, 0, 0
         self.shards = self.bytes_elsewhere = 0
 
-    def repeat_with(self, words: int, branching: int) -> None:
+    def repeat_with(self, shape: Shape) -> None:
         """Make the next stage this one again, with more room for a state and its successors."""
         self.methods.insert(self.stage, self.method)
-        self.words, self.branching = words, branching
+        self.words, self.branching, _, self.wide_costs = shape
         self.progress.path = self.progress.cost = self.progress.by_depth = None
 
     def as_json(self) -> dict[str, Any]:

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from extsearch.domain import Heuristic, Puzzle
-from extsearch.engine.best_first import BestFirst, Space
-from extsearch.engine.opening import open_shard
-from extsearch.engine.problem import Problem
+from extsearch.domain.puzzle import Heuristic, Puzzle
+from extsearch.engine.best_first.opening import open_shard
+from extsearch.engine.best_first.problem import Problem
+from extsearch.engine.best_first.search import BestFirst, Space
 from extsearch.engine.search import Search
 from extsearch.errors import InputError
-from extsearch.method import DEPTH_FIRST, Method, Resources
+from extsearch.options import Method, Resources
 from extsearch.runs import layout
 from extsearch.runs.journal import Journal
 from extsearch.runs.layout import Checkpoint
-from storage.store import document
+from extsearch_storage.store import document
 
 
 def heuristic_for(
@@ -22,7 +22,7 @@ def heuristic_for(
     method = checkpoint.method
     if method.count:
         return None
-    if method.search not in DEPTH_FIRST:  # stored states make a proof under one heuristic only
+    if not method.mode.depth_first:  # stored states make a proof under one heuristic only
         resources = replace(resources, memory=checkpoint.memory)
     if method.heuristic == "auto":
         return puzzle.guide(resources)
@@ -46,8 +46,8 @@ class Searches:
     ) -> Search:
         method, progress = checkpoint.method, checkpoint.progress
         saved = document(self._journal.store, layout.snapshot_key(number))
-        if heuristic and method.search in DEPTH_FIRST:
-            from extsearch.engine.depth_first import DepthFirst
+        if heuristic and method.mode.depth_first:
+            from extsearch.engine.depth_first.search import DepthFirst
 
             return DepthFirst(puzzle, method, heuristic, self.resources, progress, saved)
         problem = Problem.of(puzzle, method, heuristic)

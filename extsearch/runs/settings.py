@@ -7,7 +7,7 @@ import psutil
 
 from extsearch.errors import InputError, ResourceError
 from extsearch.events import Listener
-from extsearch.method import Resources
+from extsearch.options import Resources
 
 DEFAULT_MEMORY = 3 * 10**9
 LEAST_MEMORY = 256 << 20

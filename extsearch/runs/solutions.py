@@ -6,28 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain.kernels import evaluate_all
+from extsearch.domain.puzzle import Heuristic, Puzzle
 from extsearch.errors import InputError
 from extsearch.events import Result
-from extsearch.kernels import evaluate_all
 from extsearch.runs.layout import Checkpoint
-
-
-def name_moves(puzzle: Puzzle[Any], path: Sequence[Sequence[int]]) -> list[tuple[str, int]]:
-    """The name and cost of each move along a path of packed states."""
-    state, steps = puzzle.start, []
-    for words in path[1:]:
-        target = puzzle.unpack(words)
-        moves = [(cost, name) for name, child, cost in puzzle.successors(state) if child == target]
-        if not moves:
-            raise InputError(
-                "the search made a move that the puzzle's plain rules do not allow, from\n"
-                f"{puzzle.write(state)}\nto\n{puzzle.write(target)}"
-            )
-        cost, name = min(moves)
-        state = target
-        steps.append((name, cost))
-    return steps
 
 
 def _overestimate(
@@ -54,8 +37,8 @@ def conclude(
     if heuristic and progress.path:
         if not puzzle.is_goal(puzzle.unpack(progress.path[-1])):
             raise InputError("the search ended in a state that the plain rules do not call a goal")
-        steps = name_moves(puzzle, progress.path)
-        moves, costs = [name for name, _ in steps], [cost for _, cost in steps]
+        steps = puzzle.follow(progress.path)
+        moves, costs = [name for name, _, _ in steps], [cost for _, _, cost in steps]
         cost = sum(costs)
         if method.search != "any" and (note := _overestimate(heuristic, progress.path, costs)):
             bound = 0

@@ -7,9 +7,9 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain.puzzle import Heuristic, Puzzle
+from extsearch.domain.shape import Outgrown
 from extsearch.engine.search import Search
-from extsearch.errors import Outgrown
 from extsearch.events import Building, Iteration, Result, Status
 from extsearch.runs import layout, solutions
 from extsearch.runs.journal import Journal
@@ -48,9 +48,10 @@ class Solver:
         self._checkpoint = checkpoint = layout.read_checkpoint(journal.store, self._number) or (
             Checkpoint(
                 self._searches.plan(puzzle, asked, self._resources),
-                puzzle.words,
-                puzzle.branching,
+                puzzle.shape.words,
+                puzzle.shape.branching,
                 self._resources.memory,
+                list(puzzle.shape.field_order),
             )
         )
         self._announce()
@@ -69,7 +70,7 @@ class Solver:
     def _run_stage(self) -> bool:
         """Search by the current method. Returns whether to go on with the next."""
         checkpoint, progress = self._checkpoint, self._checkpoint.progress
-        self._puzzle.words, self._puzzle.branching = checkpoint.words, checkpoint.branching
+        self._puzzle = self._puzzle.with_shape(checkpoint.shape)
         self._heuristic = heuristic_for(self._puzzle, checkpoint, self._resources)
         checkpoint.dead_end_rules = list(self._heuristic.dead_end_rules if self._heuristic else ())
         if progress.verdict and not self._hands_over():
@@ -80,7 +81,7 @@ class Solver:
             try:
                 self._drive(search)
             except Outgrown as larger:
-                checkpoint.repeat_with(*larger.args)
+                checkpoint.repeat_with(larger.shape)
                 return True
             hands_over = self._hands_over()
             resumable = self._interrupted.is_set() or not self._journal.temporary

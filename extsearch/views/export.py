@@ -6,7 +6,7 @@ from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
-    from extsearch.stored.states import StoredStates, Which
+    from extsearch.runs.stored_states import StoredStates, Which
 
 Row = tuple[Any, ...]
 COLUMNS = ("position", "status", "f", "g", "h", "board")

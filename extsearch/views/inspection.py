@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from humanfriendly import format_size, format_timespan
 
-from extsearch.stored.run import Summary
-from extsearch.stored.shelf import Listing
+from extsearch.runs.inspection import Summary
+from extsearch.runs.listing import Listing
 from extsearch.views.export import COLUMNS, on_one_line
 
 if TYPE_CHECKING:
-    from extsearch.stored.states import Entry, StoredStates
-    from extsearch.stored.verification import Verification
+    from extsearch.runs.stored_states import Entry, StoredStates
+    from extsearch.runs.verification import Verification
 
 
 def _problem_lines(problem: dict[str, Any]) -> list[str]:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from extsearch.domain import Puzzle, State
+from extsearch.domain.puzzle import Puzzle, State
 from extsearch.errors import IllegalMove
 from extsearch.puzzles.gaps.puzzle import Gaps
 from extsearch.puzzles.gaps.rules import GAP
-from extsearch.puzzles.text import counted
+from extsearch.puzzles.notation.text import counted
 from extsearch.puzzles.tiles.puzzle import Tiles
 
 SUIT_SIGNS = {"s": "♠", "h": "♥", "c": "♣", "d": "♦"}

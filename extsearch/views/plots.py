@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from extsearch.errors import InputError
-from extsearch.stored.run import Summary
+from extsearch.runs.inspection import Summary
 
 _MOST_CELLS = 200  # along an axis of the heat map
 

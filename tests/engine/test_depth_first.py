@@ -9,15 +9,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain.kernels import DEAD_END, FAILED, GOAL, Kernel
+from extsearch.domain.puzzle import Heuristic, Puzzle
 from extsearch.engine import depth_first
-from extsearch.engine.depth_first import DepthFirst
+from extsearch.engine.depth_first.search import DepthFirst
 from extsearch.engine.search import Progress
 from extsearch.errors import ResourceError
-from extsearch.kernels import DEAD_END, FAILED, GOAL, Kernel
-from extsearch.method import DEPTH_FIRST, Method, Resources
+from extsearch.options import MODES, Method, Resources
 from extsearch.puzzles.gaps.puzzle import Gaps
 from extsearch.puzzles.tiles.puzzle import Tiles
+
+DEPTH_FIRST = [name for name, mode in MODES.items() if mode.depth_first]
 
 PLENTY = 1 << 34
 WORST = Tiles("5 6 7 4 0 8 3 2 1", "spiral")

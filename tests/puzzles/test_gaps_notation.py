@@ -11,7 +11,7 @@ from extsearch.errors import InputError
 from extsearch.puzzles.gaps.deals import deal, scramble
 from extsearch.puzzles.gaps.notation import read_board, read_boards, write_board
 from extsearch.puzzles.gaps.rules import GAP, WIDTHS, deck
-from extsearch.puzzles.text import read_lines
+from extsearch.puzzles.notation.text import read_lines
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 CLEAN = tuple((INPUTS / "gaps-clean.txt").read_text().split())

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from extsearch.errors import InputError
-from extsearch.puzzles.text import read_lines
+from extsearch.puzzles.notation.text import read_lines
 
 
 class Endless(io.RawIOBase):

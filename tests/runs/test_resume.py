@@ -7,10 +7,10 @@ import pytest
 
 import extsearch
 from extsearch import Gaps, InputError, Tiles, resume, solve, solve_all
-from extsearch.engine.shard import Shard
+from extsearch.engine.best_first.shard import Shard
 from extsearch.events import Kept
 from extsearch.runs.layout import cache_folder
-from storage.errors import DiskFull, StoreError
+from extsearch_storage.errors import DiskFull, StoreError
 from tools import survive
 
 JOBS = survive.jobs()

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from storage import codec
-from storage.errors import Damaged
+from extsearch_storage import codec
+from extsearch_storage.errors import Damaged
 
 
 def records_like_a_search(rng, count, width, density):

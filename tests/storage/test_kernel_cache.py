@@ -6,7 +6,7 @@ from filelock import FileLock
 
 PROGRAM = """
 import sys
-from storage.jit import kernel
+from extsearch.jit import kernel
 
 @kernel
 def twice(value):

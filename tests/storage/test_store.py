@@ -7,11 +7,11 @@ import lmdb
 import numpy as np
 import pytest
 
-from storage import folder
-from storage import store as stores
-from storage.errors import Damaged, DiskFull, StoreError
-from storage.piles import Pile, Piles, unpack
-from storage.store import Store, StoreLimits, open_environment
+from extsearch_storage import folder
+from extsearch_storage import store as stores
+from extsearch_storage.errors import Damaged, DiskFull, StoreError
+from extsearch_storage.piles import Pile, Piles, unpack
+from extsearch_storage.store import Store, StoreLimits, open_environment
 
 
 def new_store(path, **limits):

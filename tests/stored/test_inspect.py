@@ -10,11 +10,11 @@ import extsearch
 from extsearch import Gaps, Tiles, solve
 from extsearch.puzzles.tiles.deals import scramble
 from extsearch.puzzles.tiles.rules import standard_goal
-from extsearch.stored.shelf import find_stores, remove_store
+from extsearch.runs.listing import find_stores, remove_store
 from extsearch.views.export import rows_of, write_json_lines
 from extsearch.views.inspection import entry_fields
-from storage import folder
-from storage.errors import StoreError
+from extsearch_storage import folder
+from extsearch_storage.errors import StoreError
 from tools import frontier_diff
 from tools.survive import tiny_limits
 

@@ -9,9 +9,9 @@ import extsearch
 from extsearch import Gaps, Tiles, solve
 from extsearch.engine.labels import costs_in
 from extsearch.runs import layout
-from storage.errors import Damaged
-from storage.piles import Pile, Piles
-from storage.store import Store, StoreLimits, document
+from extsearch_storage.errors import Damaged
+from extsearch_storage.piles import Pile, Piles
+from extsearch_storage.store import Store, StoreLimits, document
 
 SOLVABLE = Gaps(extsearch.deal(9, 8))
 UNSOLVABLE = Gaps(extsearch.deal(12), "fixed")

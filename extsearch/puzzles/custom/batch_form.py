@@ -5,16 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from extsearch.domain.kernels import Kernel
+from extsearch.domain.shape import Shape
 from extsearch.errors import InputError
-from extsearch.kernels import Kernel
 from extsearch.puzzles.custom import callbacks
-from extsearch.puzzles.custom.callbacks import MAX_WORDS, Shape, as_states, users_code
+from extsearch.puzzles.custom.callbacks import MAX_WORDS, as_states, require_branching, users_code
+from extsearch.puzzles.custom.form import Estimate
 
 
 class BatchForm:
+    has_twin = True
+
     def __init__(self, rules: Any) -> None:
         self._rules = rules
-        self.first_words = len(self.pack(rules.start))
+
+    def first_shape(self) -> Shape:
+        return Shape(len(self.pack(self._rules.start)), branching=16)
 
     def pack(self, state: Any, shape: Shape | None = None) -> Sequence[int]:
         with users_code():
@@ -24,7 +30,7 @@ class BatchForm:
             raise InputError(f"pack must give 1 to {MAX_WORDS} unsigned 64-bit words, not {packed}")
         return words
 
-    def unpack(self, words: Sequence[int]) -> Any:
+    def unpack(self, words: Sequence[int], shape: Shape) -> Any:
         with users_code():
             return self._rules.unpack(words)
 
@@ -45,14 +51,14 @@ class BatchForm:
                 raise InputError(
                     "batch_successors must return parents as row numbers of its argument"
                 )
-            shape.allow(int(np.bincount(rows.view(np.int64)).max()))
+            require_branching(shape, int(np.bincount(rows.view(np.int64)).max()))
             each = callbacks.checked_costs(costs[0]) if costs else 1
             return children.astype(np.uint64), rows, np.full(parents.shape, each, np.int64)
 
         return callbacks.expander(expand, shape.words)
 
-    def evaluator(self, informed: bool, words: int) -> Kernel:
-        rules = self._rules
+    def evaluator(self, estimate: Estimate, shape: Shape) -> Kernel:
+        rules, words, informed = self._rules, shape.words, bool(estimate)
 
         def evaluate(packed: bytes) -> Any:
             states = as_states(packed, words)

@@ -6,12 +6,13 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from extsearch.errors import InputError, Outgrown
-from extsearch.kernels import DEAD_END, FAILED, GOAL, Integers, Kernel, States
+from extsearch.domain.kernels import DEAD_END, FAILED, GOAL, Integers, Kernel, States
+from extsearch.domain.shape import Outgrown, Shape
+from extsearch.errors import InputError
 
 INFINITE_H = "the heuristic is infinite"
 MAX_WORDS = 512
@@ -25,15 +26,9 @@ _EXPAND = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS, _AD
 _EVALUATE = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS)
 
 
-class Shape(NamedTuple):
-    """What the engine has made room for."""
-
-    words: int
-    branching: int
-
-    def allow(self, successors: int) -> None:
-        if successors > self.branching:
-            raise Outgrown(self.words, 2 * successors)
+def require_branching(shape: Shape, successors: int) -> None:
+    if successors > shape.branching:
+        raise Outgrown(shape._replace(branching=2 * successors))
 
 
 def is_users_file(file: str | None) -> bool:
@@ -81,9 +76,12 @@ def _kernel(prototype: Any, function: Callable[[bytes], Sequence[Any]], words: i
             errors.append(error)
             return FAILED
 
+    def failure() -> BaseException | None:
+        return errors.pop() if errors else None
+
     callback = prototype(guarded)
     address = ctypes.cast(callback, _ADDRESS).value or 0
-    return Kernel(address, np.zeros(1, np.uint64), callback, interpreted=True, errors=errors)
+    return Kernel(address, np.zeros(1, np.uint64), callback, interpreted=True, failure=failure)
 
 
 def as_states(packed: bytes, words: int) -> States:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from extsearch.domain import Puzzle
-from extsearch.errors import Outgrown
-from extsearch.kernels import DEAD_END, GOAL, evaluate_all, expand_all
-from extsearch.method import Resources
+from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all, expand_all
+from extsearch.domain.puzzle import Puzzle
+from extsearch.domain.shape import Outgrown
+from extsearch.options import Resources
 from extsearch.puzzles.custom.puzzle import OwnPuzzle
 
 _BATCH = 256
@@ -40,7 +40,7 @@ def check_puzzle(
             faults = [*_first(_rule_faults(puzzle, states, edges, packed))]
             break
         except Outgrown as larger:
-            puzzle.words, puzzle.branching = larger.args
+            puzzle = puzzle.with_shape(larger.shape)
     estimates = evaluate_all(puzzle.heuristic(name, Resources(memory, 1)).evaluate, packed).tolist()
     distances = _distances([puzzle.is_goal(state) for state in states], edges)
     faults += _first(_estimate_faults(puzzle, states, estimates, distances))
@@ -93,7 +93,7 @@ def _rule_faults(
         batch = packed[first : min(first + _BATCH, len(edges))]
         made = defaultdict(set)
         for child, row, cost in zip(
-            *map(np.ndarray.tolist, expand_all(expand, batch, puzzle.branching)), strict=True
+            *map(np.ndarray.tolist, expand_all(expand, batch, puzzle.shape.branching)), strict=True
         ):
             made[first + row].add((tuple(child), cost))
         for number in range(first, first + len(batch)):

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain.kernels import GOAL, evaluate_all
+from extsearch.domain.puzzle import Heuristic, Puzzle
+from extsearch.domain.shape import Shape
 from extsearch.errors import InputError
-from extsearch.kernels import GOAL, evaluate_all
-from extsearch.method import Resources
+from extsearch.options import Resources
 from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.fingerprint import fingerprint
 
@@ -26,8 +27,8 @@ class WithHeuristic:
             raise AttributeError(name)
         return getattr(self._puzzle, name)
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        setattr(self._puzzle, name, value)
+    def with_shape(self, shape: Shape) -> "WithHeuristic":
+        return WithHeuristic(self._puzzle.with_shape(shape), self._estimate, self._digest)
 
     def spec(self) -> dict[str, Any]:
         described = {"kind": self._puzzle.kind, "spec": self._puzzle.spec()}
@@ -38,12 +39,12 @@ class WithHeuristic:
         goal_test = puzzle.heuristic("zero", resources).evaluate
 
         def evaluate(packed: bytes) -> Any:
-            states = callbacks.as_states(packed, puzzle.words)
+            states = callbacks.as_states(packed, puzzle.shape.words)
             estimates = [self._estimate(puzzle.unpack(words)) for words in states.tolist()]
             goals = evaluate_all(goal_test, states) == GOAL
             return callbacks.checked_bounds(goals, estimates, len(states))
 
-        return Heuristic(callbacks.evaluator(evaluate, puzzle.words), (callbacks.INFINITE_H,))
+        return Heuristic(callbacks.evaluator(evaluate, puzzle.shape.words), (callbacks.INFINITE_H,))
 
 
 def with_heuristic(

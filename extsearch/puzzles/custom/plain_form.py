@@ -10,33 +10,40 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from extsearch.errors import InputError, Outgrown
-from extsearch.kernels import Kernel
+from extsearch.domain.kernels import Kernel
+from extsearch.domain.shape import Outgrown, Shape
+from extsearch.errors import InputError
 from extsearch.puzzles.custom import callbacks
-from extsearch.puzzles.custom.callbacks import MAX_WORDS, Shape
+from extsearch.puzzles.custom.callbacks import MAX_WORDS, require_branching
 from extsearch.puzzles.custom.encoding import Encoding
+from extsearch.puzzles.custom.form import Estimate
 
 _END = b"\1"  # after a state's bytes, and before the zeros that fill its words
 
 
 class PlainForm:
+    has_twin = False
+
     def __init__(self, rules: Any) -> None:
         scopes = (vars(rules), getattr(rules.successors, "__globals__", {}))
         self._rules = rules
         self._encoding = Encoding(rules.start, [v for scope in scopes for v in scope.values()])
-        self.first_words = max(_words_for(len(*self._encoding.encode_all([rules.start]))), 4)
+
+    def first_shape(self) -> Shape:
+        (encoded,) = self._encoding.encode_all([self._rules.start])
+        return Shape(max(_words_for(len(encoded)), 4), branching=16)
 
     def pack(self, state: Any, shape: Shape) -> Sequence[int]:
         return self._pack_all([state], shape).tolist()
 
-    def unpack(self, words: Sequence[int]) -> Any:
+    def unpack(self, words: Sequence[int], shape: Shape) -> Any:
         return self._unpack_all(words, len(words))[0]
 
     def _pack_all(self, states: list[Any], shape: Shape) -> "array[int]":
         encoded, size = self._encoding.encode_all(states), 8 * shape.words
         padded = b"".join([(each + _END).ljust(size, b"\0") for each in encoded])
         if len(padded) > size * len(encoded):
-            raise Outgrown(_words_for(max(map(len, encoded)) + 1), shape.branching)
+            raise Outgrown(shape._replace(words=_words_for(max(map(len, encoded)) + 1)))
         return _big_endian(padded)
 
     def _unpack_all(self, packed: Sequence[int], words: int) -> list[Any]:
@@ -54,14 +61,14 @@ class PlainForm:
             ]
             children, costs = _children_and_costs(list(chain.from_iterable(each)))
             words = self._pack_all(children, shape)
-            shape.allow(max(map(len, each)))
+            require_branching(shape, max(map(len, each)))
             parents = array("q", [row for row, steps in enumerate(each) for _ in steps])
             return words, parents, costs
 
         return callbacks.expander(expand, shape.words)
 
-    def evaluator(self, informed: bool, words: int) -> Kernel:
-        rules = self._rules
+    def evaluator(self, estimate: Estimate, shape: Shape) -> Kernel:
+        rules, words, informed = self._rules, shape.words, bool(estimate)
 
         def evaluate(packed: bytes) -> Any:
             states = self._unpack_all(packed, words)

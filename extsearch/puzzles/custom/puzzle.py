@@ -9,13 +9,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain.kernels import Kernel
+from extsearch.domain.puzzle import Heuristic, Puzzle
 from extsearch.errors import InputError
-from extsearch.kernels import Kernel
-from extsearch.method import Resources
+from extsearch.options import Resources
 from extsearch.puzzles.custom.batch_form import BatchForm
-from extsearch.puzzles.custom.callbacks import INFINITE_H, Shape, checked_costs, users_code
+from extsearch.puzzles.custom.callbacks import INFINITE_H, checked_costs, users_code
 from extsearch.puzzles.custom.fingerprint import fingerprint
+from extsearch.puzzles.custom.form import Form
 from extsearch.puzzles.custom.plain_form import PlainForm, as_step
 
 _PLAIN = ("start", "successors", "is_goal")
@@ -46,7 +47,6 @@ class OwnPuzzle(Puzzle[Any]):
     """Any object with `start`, `successors` and `is_goal`: a module, a class or an instance."""
 
     kind = "own puzzle"
-    branching = 16  # at first: this and `words` grow when a state outgrows them
 
     def __init__(self, definition: Any, name: str = "", file: tuple[str, str] | None = None):
         self._rules, self._name, self._file = definition, name or "a Python object", file
@@ -57,11 +57,16 @@ class OwnPuzzle(Puzzle[Any]):
         self.heuristics = ("zero", "own") if has & set(_OPTIONAL) else ("zero",)
         self.start = definition.start
         self._digest = fingerprint([file and file[0], {n: getattr(definition, n) for n in has}])
-        self._form = BatchForm(definition) if batched else PlainForm(definition)
-        self.words = self._form.first_words
+        self._form: Form = BatchForm(definition) if batched else PlainForm(definition)
+        self.shape = self._form.first_shape()
+
+    def __copy__(self) -> "OwnPuzzle":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __reduce__(self) -> Any:
-        shape = {"words": self.words, "branching": self.branching}
+        shape = {"shape": self.shape}
         return (
             (_from_source, self._file, shape) if self._file else (OwnPuzzle, (self._rules,), shape)
         )
@@ -85,15 +90,11 @@ class OwnPuzzle(Puzzle[Any]):
         with users_code():
             return self._rules.heuristic(state)
 
-    @property
-    def _shape(self) -> Shape:
-        return Shape(self.words, self.branching)
-
     def pack(self, state: Any) -> Sequence[int]:
-        return self._form.pack(state, self._shape)
+        return self._form.pack(state, self.shape)
 
     def unpack(self, words: Sequence[int]) -> Any:
-        return self._form.unpack(words)
+        return self._form.unpack(words, self.shape)
 
     def write(self, state: Any) -> str:
         return _stable_repr(state)
@@ -105,11 +106,12 @@ class OwnPuzzle(Puzzle[Any]):
             raise InputError(f"write a state as a Python literal, like {self.start!r}") from None
 
     def expander(self) -> Kernel:
-        return self._form.expander(self._shape)
+        return self._form.expander(self.shape)
 
     def heuristic(self, name: str, resources: Resources) -> Heuristic:
         informed = name != "zero"
-        return Heuristic(self._form.evaluator(informed, self.words), (INFINITE_H,) * informed)
+        evaluate = self._form.evaluator("heuristic" if informed else None, self.shape)
+        return Heuristic(evaluate, (INFINITE_H,) * informed)
 
 
 def _stable_repr(value: Any) -> str:

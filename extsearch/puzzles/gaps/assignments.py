@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from extsearch.jit import Pointer, Word, i32, i64, inline, offset, popcount, scratch, u8, u64, view
 from extsearch.puzzles.gaps.cycles import blocking_pairs, placed_and_self_blocking
 from extsearch.puzzles.gaps.enhancements import BOUND_RULES
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED, STANDARD
 from extsearch.puzzles.gaps.lanes import Lanes, gather, lane, spread, union
 from extsearch.puzzles.gaps.reach import Position, awake_gaps, explore, open_rows
 from extsearch.puzzles.gaps.rules import RULES
-from storage.jit import Pointer, Word, i32, i64, inline, offset, popcount, scratch, u8, u64, view
 
 REACH, SELF_BLOCKS, PAIRS, ENDING, OPENING, RETURNS = (1 << n for n in range(len(BOUND_RULES)))
 ASSIGNMENTS = 24

@@ -4,10 +4,10 @@ A misplaced card first arrives only after every cell of its *chain* was vacated:
 and those of the misplaced cards just below it in its suit.
 """
 
+from extsearch.jit import Pointer, Word, inline, leading_zeros, scratch, u64, view
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN
 from extsearch.puzzles.gaps.lanes import Lanes, lanes, nonzero, spread
 from extsearch.puzzles.gaps.reach import MAX_RANKS, Position
-from storage.jit import Pointer, Word, inline, leading_zeros, scratch, u64, view
 
 
 @inline

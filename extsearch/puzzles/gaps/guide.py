@@ -5,7 +5,8 @@ It scores one assignment of suits to rows: the most promising that is not a dead
 
 from collections.abc import Collection
 
-from extsearch.kernels import DEAD_END, EVALUATE, GOAL, Kernel, compiled
+from extsearch.domain.kernels import DEAD_END, EVALUATE, GOAL, Kernel, compiled
+from extsearch.jit import Pointer, i32, i64, inline, offset, popcount, scratch, u64
 from extsearch.puzzles.gaps.assignments import (
     ASSIGNMENTS,
     ENDING,
@@ -23,7 +24,6 @@ from extsearch.puzzles.gaps.landmarks import LEDGER_SIZE, count_ending, open_led
 from extsearch.puzzles.gaps.lanes import lanes
 from extsearch.puzzles.gaps.packing import WORDS
 from extsearch.puzzles.gaps.reach import POSITION_SIZE, Position, lay_out
-from storage.jit import Pointer, i32, i64, inline, offset, popcount, scratch, u64
 
 # The eighths of a move that each of these counts, tuned on numbered deals.
 _MISPLACED, _OUTSIDE_RUN, _SELF_BLOCK, _PAIR = 4, 4, 8, 6

@@ -6,7 +6,8 @@ lowest bound so far is taken a stage further. The arguments are in docs/gaps-heu
 
 from collections.abc import Collection
 
-from extsearch.kernels import DEAD_END, EVALUATE, GOAL, Kernel, compiled
+from extsearch.domain.kernels import DEAD_END, EVALUATE, GOAL, Kernel, compiled
+from extsearch.jit import Pointer, i32, i64, inline, offset, popcount, scratch, u64
 from extsearch.puzzles.gaps.assignments import (
     ASSIGNMENTS,
     ENDING,
@@ -24,7 +25,6 @@ from extsearch.puzzles.gaps.landmarks import LEDGER_SIZE, count_ending, count_op
 from extsearch.puzzles.gaps.lanes import lanes
 from extsearch.puzzles.gaps.packing import WORDS
 from extsearch.puzzles.gaps.reach import POSITION_SIZE, Position, lay_out
-from storage.jit import Pointer, i32, i64, inline, offset, popcount, scratch, u64
 
 
 def landmarks(width: int, rules: str, without: Collection[str]) -> Kernel:

@@ -10,11 +10,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from extsearch.kernels import EVALUATE, EXPAND, GOAL, Kernel, States, compiled
-from extsearch.puzzles.gaps import packing
-from extsearch.puzzles.gaps.packing import WORDS
-from extsearch.puzzles.gaps.rules import RULES
-from storage.jit import (
+from extsearch.domain.kernels import EVALUATE, EXPAND, GOAL, Kernel, States, compiled
+from extsearch.jit import (
     Pointer,
     Word,
     everywhere,
@@ -26,6 +23,9 @@ from storage.jit import (
     u64,
     view,
 )
+from extsearch.puzzles.gaps import packing
+from extsearch.puzzles.gaps.packing import WORDS
+from extsearch.puzzles.gaps.rules import RULES
 
 STANDARD, LOCKED, FIXED = range(len(RULES))
 FIRST_COLUMN = 0x0001_0001_0001_0001

@@ -7,11 +7,11 @@ bound, and its moves are *paid* from then on: no later landmark may hold them.
 
 from typing import NamedTuple
 
+from extsearch.jit import Pointer, Word, inline, offset, scratch, u64, view
 from extsearch.puzzles.gaps.assignments import NEVER, Assignment
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN
 from extsearch.puzzles.gaps.lanes import Lanes, any_set, lanes, merged, nonzero, spread, union
 from extsearch.puzzles.gaps.reach import MAX_RANKS, Position, awake_gaps, woken
-from storage.jit import Pointer, Word, inline, offset, scratch, u64, view
 
 LEDGER_SIZE = 2 * MAX_RANKS + 1  # in lanes
 

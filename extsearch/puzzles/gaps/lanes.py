@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from storage.jit import Word, inline, u64
+from extsearch.jit import Word, inline, u64
 
 Lanes: TypeAlias = Any
 

@@ -5,7 +5,7 @@ import re
 from extsearch.errors import IllegalMove
 from extsearch.puzzles.gaps.notation import SPELLINGS
 from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, Board, moves, width_of
-from extsearch.puzzles.text import plain, quoted
+from extsearch.puzzles.notation.text import plain, quoted
 
 _WITH_ROW = re.compile(r"(.+?)[\s:@>(/\u2192-]*(?:r|row)?\s*(\d)\)?")
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from extsearch.errors import InputError
-from extsearch.puzzles import grid
 from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, WIDTHS, Board, deck, width_of
-from extsearch.puzzles.grid import Row
-from extsearch.puzzles.reader import Reader
-from extsearch.puzzles.text import BLANK_MARKS, EMPTY, counted, plain
+from extsearch.puzzles.notation import grid
+from extsearch.puzzles.notation.grid import Row
+from extsearch.puzzles.notation.reader import Reader
+from extsearch.puzzles.notation.text import BLANK_MARKS, EMPTY, counted, plain
 
 SUIT_SYMBOLS = {"s": "♠♤", "h": "♥♡❤", "c": "♣♧", "d": "♦♢◆"}
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from extsearch.domain import Heuristic, Puzzle, Reduction
+from extsearch.domain.puzzle import Heuristic, Puzzle, Reduction
+from extsearch.domain.shape import Shape
 from extsearch.errors import InputError
-from extsearch.method import Method, Resources
+from extsearch.options import Method, Resources
 from extsearch.puzzles.gaps import notation, packing
 from extsearch.puzzles.gaps.enhancements import (
     DEAD_END_RULES,
@@ -21,7 +22,7 @@ from extsearch.puzzles.gaps.moves import play
 from extsearch.puzzles.gaps.rules import GAP, ROWS, RULES, Board, is_won, moves, width_of
 
 if TYPE_CHECKING:
-    from extsearch.kernels import Kernel, States
+    from extsearch.domain.kernels import Kernel, States
 
 _EASY = 3000  # expansions
 _GREED = 4.0  # more than this leads into dead ends that the guide cannot see
@@ -35,8 +36,7 @@ class Gaps(Puzzle[Board]):
 
     kind = "gaps"
     heuristics = ("zero", "misplaced", "landmarks")
-    words = packing.WORDS
-    branching = 16  # four gaps in the first column, each taking any 2
+    shape = Shape(packing.WORDS, branching=16)  # four gaps in the first column, each taking any 2
 
     def __init__(
         self, board: str | Board, rules: str = "standard", without: Collection[str] = ()
@@ -88,7 +88,7 @@ class Gaps(Puzzle[Board]):
         return notation.write_board(state)
 
     def write_all(self, states: States) -> list[str]:
-        from extsearch.puzzles.bulk_notation import write_boards
+        from extsearch.puzzles.notation.bulk import write_boards
 
         slots = packing.slots(self.width)
         cells = states.astype("<u8", "C").view("u1")[:, list(slots.values())] & packing.CELL

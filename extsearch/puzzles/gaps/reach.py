@@ -6,6 +6,19 @@ belongs in, so a 2 has rank 0. The arguments are in docs/gaps-heuristics.md.
 
 from typing import NamedTuple
 
+from extsearch.jit import (
+    Pointer,
+    Word,
+    i64,
+    inline,
+    offset,
+    popcount,
+    scratch,
+    trailing_zeros,
+    u8,
+    u64,
+    view,
+)
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED, LOCKED, cards_marked, slot
 from extsearch.puzzles.gaps.lanes import (
     Lanes,
@@ -19,19 +32,6 @@ from extsearch.puzzles.gaps.lanes import (
     union,
 )
 from extsearch.puzzles.gaps.packing import ASLEEP, CELL, FLOATING
-from storage.jit import (
-    Pointer,
-    Word,
-    i64,
-    inline,
-    offset,
-    popcount,
-    scratch,
-    trailing_zeros,
-    u8,
-    u64,
-    view,
-)
 
 MAX_RANKS = 12  # loops run this far on every board, so that they unroll
 POSITION_SIZE = 2 * MAX_RANKS + 2  # in lanes

@@ -10,21 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from extsearch.kernels import EXPAND, Kernel, compiled
-from extsearch.puzzles.gaps.kernels import (
-    FIRST_COLUMN,
-    SLOTS,
-    TOP_RANK,
-    cards_at,
-    gaps_of,
-    may_enter,
-    next_rank,
-    slot,
-    write_child,
-)
-from extsearch.puzzles.gaps.packing import ASLEEP, CELL, FLOATING, WORDS
-from extsearch.puzzles.gaps.rules import RULES
-from storage.jit import (
+from extsearch.domain.kernels import EXPAND, Kernel, compiled
+from extsearch.jit import (
     Pointer,
     Word,
     i64,
@@ -38,6 +25,19 @@ from storage.jit import (
     u64,
     view,
 )
+from extsearch.puzzles.gaps.kernels import (
+    FIRST_COLUMN,
+    SLOTS,
+    TOP_RANK,
+    cards_at,
+    gaps_of,
+    may_enter,
+    next_rank,
+    slot,
+    write_child,
+)
+from extsearch.puzzles.gaps.packing import ASLEEP, CELL, FLOATING, WORDS
+from extsearch.puzzles.gaps.rules import RULES
 
 _CELLS = CELL * 0x0101_0101_0101_0101
 _TWO_STATES = 2 * WORDS

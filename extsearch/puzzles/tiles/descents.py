@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from extsearch.engine.descent import (
+from extsearch.domain.descent import (
     DESCEND,
     FOUND,
     GENERATED,
@@ -20,7 +20,8 @@ from extsearch.engine.descent import (
     depth_of,
     place,
 )
-from extsearch.kernels import Kernel
+from extsearch.domain.kernels import Kernel
+from extsearch.jit import Pointer, i64, inline, offset, prefetch, scratch, u8, u32, view
 from extsearch.puzzles.tiles import detours, kernels, table_cache
 from extsearch.puzzles.tiles.detours import CELL_MASK, COUNT_MASK, COUNT_SHIFT, FIRST_SHIFT
 from extsearch.puzzles.tiles.kernels import (
@@ -33,7 +34,6 @@ from extsearch.puzzles.tiles.kernels import (
     total_cost,
 )
 from extsearch.puzzles.tiles.pdb import entry_of, owner_of, pattern_count
-from storage.jit import Pointer, i64, inline, offset, prefetch, scratch, u8, u32, view
 
 _SUM, _CONFLICTS, _PATTERNS = range(3)
 _DETOUR_EFFORT = 100_000  # four times more would save a tenth of the nodes

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from extsearch.kernels import EVALUATE, EXPAND, GOAL, Kernel, compiled
+from extsearch.domain.kernels import EVALUATE, EXPAND, GOAL, Kernel, compiled
+from extsearch.jit import Pointer, Word, i64, inline, offset, scratch, trailing_zeros, u8, u64, view
 from extsearch.puzzles.tiles import packing
 from extsearch.puzzles.tiles.packing import FIELD_SPACE
 from extsearch.puzzles.tiles.rules import MAX_CELLS, Board, distance, neighbours
-from storage.jit import Pointer, Word, i64, inline, offset, scratch, trailing_zeros, u8, u64, view
 
 ROOM = 32  # entries in a table that is indexed by tile or by cell
 

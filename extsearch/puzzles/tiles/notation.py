@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from extsearch.errors import InputError
-from extsearch.puzzles import grid
-from extsearch.puzzles.grid import Row
-from extsearch.puzzles.reader import Reader
-from extsearch.puzzles.text import BLANK_MARKS, EMPTY, counted, quoted
+from extsearch.puzzles.notation import grid
+from extsearch.puzzles.notation.grid import Row
+from extsearch.puzzles.notation.reader import Reader
+from extsearch.puzzles.notation.text import BLANK_MARKS, EMPTY, counted, quoted
 from extsearch.puzzles.tiles.rules import MAX_CELLS, check_size
 
 BLANK = "0"

@@ -15,11 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from extsearch.method import Resources
-from extsearch.puzzles.tiles import patterns
-from extsearch.puzzles.tiles.patterns import Shape
-from extsearch.puzzles.tiles.rules import neighbours
-from storage.jit import (
+from extsearch.jit import (
     Pointer,
     differing_bytes,
     i64,
@@ -35,6 +31,10 @@ from storage.jit import (
     u64,
     view,
 )
+from extsearch.options import Resources
+from extsearch.puzzles.tiles import patterns
+from extsearch.puzzles.tiles.patterns import Shape
+from extsearch.puzzles.tiles.rules import neighbours
 
 _UNSEEN = 255
 _VECTOR = 64  # bytes compared at once; a table has that many spare

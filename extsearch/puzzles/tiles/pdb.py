@@ -9,14 +9,14 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from extsearch.kernels import EVALUATE, GOAL, Kernel
-from extsearch.method import Resources
+from extsearch.domain.kernels import EVALUATE, GOAL, Kernel
+from extsearch.jit import Pointer, i64, inline, offset, prefetch, scratch, u8, u32, view
+from extsearch.options import Resources
 from extsearch.puzzles.tiles import kernels, pattern_tables, patterns, table_cache
 from extsearch.puzzles.tiles.kernels import END, ROOM, blank_of, cell_of, is_goal
 from extsearch.puzzles.tiles.pattern_tables import block_of, count_below
 from extsearch.puzzles.tiles.patterns import MOST_TILES, Shape, pattern_sizes
 from extsearch.puzzles.tiles.rules import Board
-from storage.jit import Pointer, i64, inline, offset, prefetch, scratch, u8, u32, view
 
 _PROCESS_BYTES = 200_000_000  # Python and the compiler
 _SHARE = 0.5  # of the rest, which a best-first search needs too

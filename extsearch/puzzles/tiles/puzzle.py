@@ -8,14 +8,15 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from extsearch.domain import Heuristic, Puzzle
+from extsearch.domain.puzzle import Heuristic, Puzzle
+from extsearch.domain.shape import Shape
 from extsearch.errors import IllegalMove, InputError
-from extsearch.method import Method, Resources
+from extsearch.options import Method, Resources
 from extsearch.puzzles.tiles import notation, packing, patterns, rules
 from extsearch.puzzles.tiles.rules import BLANK, GOALS, Board
 
 if TYPE_CHECKING:
-    from extsearch.kernels import Kernel, States
+    from extsearch.domain.kernels import Kernel, States
 
 _ALWAYS_EASY = 9  # cells
 _ASTAR_SLOWER = 40  # than IDA*, for an expansion
@@ -30,7 +31,6 @@ class Tiles(Puzzle[Board]):
 
     kind = "tiles"
     heuristics = ("zero", "misplaced", "manhattan", "linear-conflict", "pdb")
-    branching = 4
     key_bits = 16
 
     def __init__(
@@ -38,7 +38,7 @@ class Tiles(Puzzle[Board]):
     ) -> None:
         text = board if isinstance(board, str) else " ".join(map(str, board))
         self.start, (self.width, self.height) = notation.read_board(text, size)
-        self.words = packing.words_for(len(self.start))
+        self.shape = Shape(packing.words_for(len(self.start)), branching=4)
         self.goal = self._read_goal(goal)
 
     def _read_goal(self, goal: str) -> Board:
@@ -101,10 +101,10 @@ class Tiles(Puzzle[Board]):
         return notation.write_board(state, self.width)
 
     def write_all(self, states: States) -> list[str]:
-        from extsearch.puzzles.bulk_notation import write_boards
+        from extsearch.puzzles.notation.bulk import write_boards
 
         tiles, words, shifts = zip(*packing.fields(len(self.goal)), strict=True)
-        mask = (1 << packing.field_bits(self.words)) - 1
+        mask = (1 << packing.field_bits(self.shape.words)) - 1
         cells = states.view("i8")[:, words] >> shifts & mask
         blank, *names = (notation.cell_format(len(self.goal)) % tile for tile in (BLANK, *tiles))
         return write_boards(cells, names, blank, self.width, self.height)

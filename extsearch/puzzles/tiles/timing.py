@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from extsearch.kernels import evaluate_all
+from extsearch.domain.kernels import evaluate_all
+from extsearch.jit import kernel, pointer
 from extsearch.puzzles.tiles import kernels, packing
 from extsearch.puzzles.tiles.kernels import cost_change
 from extsearch.puzzles.tiles.rules import Board
-from storage.jit import kernel, pointer
 
 _SAMPLE = 4096
 

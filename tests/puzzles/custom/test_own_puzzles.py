@@ -11,7 +11,7 @@ import pytest
 
 import extsearch
 from extsearch import InputError, OwnPuzzle, Tiles, check_puzzle, load_puzzle, resume, solve
-from extsearch.kernels import expand_all
+from extsearch.domain.kernels import expand_all
 from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.encoding import Encoding
 

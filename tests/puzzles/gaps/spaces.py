@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from extsearch import Gaps, deal
-from extsearch.kernels import GOAL, evaluate_all, expand_all
-from extsearch.method import Resources
+from extsearch.domain.kernels import GOAL, evaluate_all, expand_all
+from extsearch.options import Resources
 from extsearch.puzzles.gaps.deals import scramble
 from extsearch.puzzles.gaps.rules import WIDTHS
 
@@ -27,13 +27,13 @@ def whole_space(puzzle, expand=None, is_goal=None, most=MOST_STATES):
     layer = np.array([puzzle.pack(puzzle.start)], np.uint64)
     numbers, parents, first = {layer.tobytes(): 0}, defaultdict(list), 0
     while len(layer):
-        children, rows, _ = expand_all(expand or puzzle.expander(), layer, puzzle.branching)
+        children, rows, _ = expand_all(expand or puzzle.expander(), layer, puzzle.shape.branching)
         known = len(numbers)
         for child, row in zip(children.view("V48").ravel().tolist(), rows.tolist(), strict=True):
             parents[numbers.setdefault(child, len(numbers))].append(first + row)
         if len(numbers) > most:
             return None
-        states = np.frombuffer(b"".join(numbers), np.uint64).reshape(-1, puzzle.words)
+        states = np.frombuffer(b"".join(numbers), np.uint64).reshape(-1, puzzle.shape.words)
         layer, first = states[known:], known
     goals = is_goal(states) if is_goal else estimates(puzzle, states, "zero") == GOAL
     distances = np.full(len(states), LOST)

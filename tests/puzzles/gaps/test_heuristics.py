@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from extsearch import Gaps, InputError, deal, solve
-from extsearch.kernels import DEAD_END, GOAL, evaluate_all
+from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all
 from extsearch.puzzles.gaps.enhancements import BOUND_RULES
 from extsearch.puzzles.gaps.rules import RULES
 from tests.puzzles.gaps.spaces import LOST, RESOURCES, estimates, spaces

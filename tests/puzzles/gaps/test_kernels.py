@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from extsearch import Gaps
-from extsearch.kernels import GOAL, evaluate_all, expand_all
+from extsearch.domain.kernels import GOAL, evaluate_all, expand_all
 from extsearch.puzzles.gaps.rules import GAP, RANKS, RULES, SUITS, WIDTHS, deck
 
 
@@ -41,7 +41,7 @@ def test_kernels_agree_with_the_plain_rules(width, rules):
     packed = np.array([puzzle.pack(board) for board in sample], np.uint64)
     assert [puzzle.unpack(words) for words in packed.tolist()] == sample
 
-    children, parents, costs = expand_all(puzzle.expander(), packed, puzzle.branching)
+    children, parents, costs = expand_all(puzzle.expander(), packed, puzzle.shape.branching)
     made = zip(parents.tolist(), map(puzzle.unpack, children.tolist()), costs.tolist(), strict=True)
     plain = [(n, *step[1:]) for n, board in enumerate(sample) for step in puzzle.successors(board)]
     assert sorted(made) == sorted(plain)

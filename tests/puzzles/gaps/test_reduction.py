@@ -8,8 +8,8 @@ import pytest
 
 import extsearch
 from extsearch import Gaps, deal, solve
-from extsearch.kernels import DEAD_END, GOAL, evaluate_all
-from extsearch.method import Method
+from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all
+from extsearch.options import Method
 from extsearch.puzzles.gaps.packing import CELL, FLOATING, slot
 from extsearch.puzzles.gaps.rules import RULES, WIDTHS
 from tests.puzzles.gaps.spaces import LOST, RESOURCES, estimates, small_spaces, whole_space

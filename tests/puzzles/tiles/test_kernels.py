@@ -4,8 +4,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from extsearch.kernels import GOAL, evaluate_all, expand_all
-from extsearch.method import Resources
+from extsearch.domain.kernels import GOAL, evaluate_all, expand_all
+from extsearch.options import Resources
 from extsearch.puzzles.tiles.puzzle import Tiles
 from extsearch.puzzles.tiles.rules import distance
 

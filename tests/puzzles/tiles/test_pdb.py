@@ -4,8 +4,8 @@ from collections import deque
 import numpy as np
 import pytest
 
-from extsearch.kernels import GOAL, evaluate_all
-from extsearch.method import Resources
+from extsearch.domain.kernels import GOAL, evaluate_all
+from extsearch.options import Resources
 from extsearch.puzzles.tiles import pattern_tables, patterns, pdb, table_cache
 from extsearch.puzzles.tiles.puzzle import Tiles
 from extsearch.puzzles.tiles.rules import GOALS, moves, standard_goal

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import extsearch
-from extsearch.method import Method, Resources
+from extsearch.options import Method, Resources
 from extsearch.puzzles.tiles import deals, pdb, table_cache
 from extsearch.puzzles.tiles.puzzle import Tiles
 from extsearch.puzzles.tiles.rules import standard_goal

@@ -1,0 +1,1 @@
+"""What a puzzle provides to the engine."""

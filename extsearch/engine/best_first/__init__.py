@@ -1,0 +1,1 @@
+"""Best-first search on disk. Begin with search.py."""

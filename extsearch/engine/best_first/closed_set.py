@@ -1,0 +1,83 @@
+"""The closed set: a pile for every key range, and hash tables for some of them."""
+
+import numpy as np
+
+from extsearch.engine.table import Table
+from extsearch_storage.piles import Piece, Pile, Piles
+
+_SMALL_CACHE = 32 << 20
+_WAITING_BYTES = 4  # a record of capacity, for the pieces that a table has yet to take in
+_BYTES_A_REREAD = 1  # of cache; four times as much was no faster
+
+
+class ClosedSet:
+    def __init__(self, piles: Piles, stored: list[Pile], cache_bytes: int) -> None:
+        self._piles, self._cache_bytes = piles, cache_bytes
+        self.piles = stored  # by range number
+        self.count = sum(pile.count for pile in stored)
+        self.unloaded = np.array([pile.count for pile in stored], np.int64)  # records to re-read
+        self.visits, self.last_visit = 0, np.zeros(len(stored), np.int64)
+        # Each with the records that it has yet to take in.
+        self._tables: dict[int, tuple[Table, list[Piece]]] = {}
+        self._table_bytes = self._reread = 0
+        self._record_bytes = Table.bytes_a_record(piles.width - 1) + _WAITING_BYTES
+
+    def lend(self, number: int, capacity: int) -> tuple[Table, list[Piece]]:
+        """A table for a range, and the records that it lacks."""
+        words, record = self._piles.width - 1, self._record_bytes
+        if number in self._tables:
+            table, pieces = self._tables.pop(number)
+            if len(table.records) == capacity:
+                return table, pieces
+            self._table_bytes -= len(table.records) * record
+        # Fresh memory is slow to touch, so the cache grows only as re-reading pays for it.
+        self._reread += self.piles[number].count
+        allowed = min(self._cache_bytes, _SMALL_CACHE + self._reread * _BYTES_A_REREAD)
+        while self._tables and self._table_bytes + capacity * record > allowed:
+            table = self._evict()
+            if len(table.records) == capacity:
+                return table, self.pieces(number)
+            self._table_bytes -= len(table.records) * record
+        self._table_bytes += capacity * record
+        return Table.empty(capacity, words), self.pieces(number)
+
+    def shrink_cache(self, by: int) -> None:
+        if by <= 0:
+            return
+        self._cache_bytes = min(self._cache_bytes, self._table_bytes) - by
+        while self._tables and self._table_bytes > self._cache_bytes:
+            self._table_bytes -= len(self._evict().records) * self._record_bytes
+
+    def _evict(self) -> Table:
+        """The table used last. Each layer sweeps over all ranges, so it is needed again last, and
+        its memory is still in the processor's cache."""
+        number, (table, _) = self._tables.popitem()
+        self.unloaded[number] = self.piles[number].count
+        table.reset()
+        return table
+
+    def give_back(self, number: int, table: Table, lacking: list[Piece]) -> None:
+        self._tables[number] = table, lacking
+        self.unloaded[number] = 0
+        self.last_visit[number] = self.visits = self.visits + 1
+
+    def pieces(self, number: int) -> list[Piece]:
+        return list(self._piles.pieces(self.piles[number]))
+
+    def add(self, number: int, pieces: list[Piece]) -> None:
+        pile = self.piles[number]
+        self.count -= pile.count
+        self._piles.add(pile, pieces)
+        self.count += pile.count
+        self.unloaded[number] = pile.count
+
+    def clear(self, number: int) -> None:
+        self.count -= self.piles[number].count
+        self._piles.drop(self.piles[number])
+        self.piles[number] = self._piles.new()
+
+    def add_range(self, pieces: list[Piece]) -> None:
+        self.piles.append(self._piles.new())
+        self.unloaded = np.append(self.unloaded, 0)
+        self.last_visit = np.append(self.last_visit, self.visits)
+        self.add(len(self.piles) - 1, pieces)

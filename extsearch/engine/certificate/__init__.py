@@ -1,0 +1,1 @@
+"""The check of a stored proof, for `verify`."""

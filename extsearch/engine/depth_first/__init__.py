@@ -1,0 +1,1 @@
+"""Depth-first search in memory. Begin with search.py."""

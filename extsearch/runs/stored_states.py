@@ -1,0 +1,163 @@
+"""The open and closed states of one position's checkpoint."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from itertools import repeat
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from extsearch.domain.kernels import States
+from extsearch.domain.puzzle import Puzzle
+from extsearch.domain.shape import Outgrown
+from extsearch.engine.best_first.order import Order
+from extsearch.engine.best_first.problem import Problem
+from extsearch.engine.best_first.stored_shard import StoredShard
+from extsearch.engine.best_first.tracing import trace_across, trace_back
+from extsearch.engine.labels import costs_in
+from extsearch.errors import InputError
+from extsearch.runs.layout import Checkpoint
+from extsearch_storage.piles import Pile
+
+Which = Literal["open", "closed"]
+
+
+class Entry(NamedTuple):
+    status: Literal["open", "closed", "unseen"]
+    state: Any
+    g: int | None = None  # a plain count keeps neither g nor h
+    h: int | None = None
+    moves: list[str] | None = None  # from the start; only `lookup` finds them
+
+
+class StoredStates:
+    """The open list may hold a state twice, or one that is closed. So may these answers."""
+
+    def __init__(
+        self,
+        puzzle: Callable[[], Puzzle[Any]],
+        checkpoint: Checkpoint | None,
+        shards: list[StoredShard],
+    ) -> None:
+        self._puzzle, self._checkpoint, self.shards = puzzle, checkpoint, shards
+        method = checkpoint.method if checkpoint else None
+        self._has_g = not method or not method.count or method.by_depth
+        self._order = Order.of(method) if method else Order()
+
+    @cached_property
+    def puzzle(self) -> Puzzle[Any]:
+        puzzle = self._puzzle()
+        return puzzle.with_shape(self._checkpoint.shape) if self._checkpoint else puzzle
+
+    def _f(self, g: Any, h: Any) -> Any:
+        """For two integers, or two arrays."""
+        return g + np.uint64(self._order.weight * h)
+
+    def f_of(self, g: int, h: int) -> int:
+        return int(self._f(g, h))
+
+    def _records(self, which: Which) -> Iterator[States]:
+        for shard in self.shards:
+            for pile in shard.closed if which == "closed" else [pile for _, pile in shard.open]:
+                yield from shard.reader.records(pile)
+
+    def _entries(self, status: Which, records: Any) -> Iterator[Entry]:
+        if not len(records):
+            return iter(())
+        records = np.asarray(records, np.uint64)
+        states = map(self.puzzle.unpack, records[:, :-1].tolist())
+        costs = [column.tolist() for column in costs_in(records[:, -1])] if self._has_g else []
+        return map(Entry, repeat(status), states, *costs)
+
+    def buckets(self, which: Which = "open") -> dict[tuple[int, int, int], int]:
+        """How many states have each (f, g, h), in that order."""
+        counts: Counter[tuple[int, int, int]] = Counter()
+        for records in self._records(which):
+            g, h = costs_in(records[:, -1])
+            pairs, sizes = np.unique(g << 32 | h, return_counts=True)
+            for pair, size in zip(pairs.tolist(), sizes.tolist(), strict=True):
+                g, h = divmod(pair, 1 << 32)
+                counts[self.f_of(g, h), g, h] += size
+        return dict(sorted(counts.items()))
+
+    def entries(self, which: Which = "open") -> Iterator[Entry]:
+        for records in self._records(which):
+            yield from self._entries(which, records)
+
+    def columns(self, which: Which) -> Iterator[list[Iterable[Any]]]:
+        """The f, g, h and notation of the states, a batch at a time: far faster than `entries`."""
+        for records in self._records(which):
+            g, h = costs_in(records[:, -1])
+            costs = [c.tolist() if self._has_g else repeat(None) for c in (self._f(g, h), g, h)]
+            yield [*costs, self.puzzle.write_all(records[:, :-1])]
+
+    def best(self, count: int) -> list[Entry]:
+        """The open states of least f, and among those of least h."""
+        best: list[tuple[int, list[int]]] = []
+        piles = [(layer, pile, shard) for shard in self.shards for layer, pile in shard.open]
+        for least, pile, shard in sorted(piles, key=lambda item: item[0]):
+            if len(best) == count and (not best or least >= best[-1][0]):
+                break
+            for records in shard.reader.records(pile):
+                g, h = costs_in(records[:, -1])
+                rows = records[np.lexsort((h, self._f(g, h)))[:count]].tolist()
+                ranked = [(self._order.layer(*costs_in(row[-1])), row) for row in rows]
+                best = heapq.nsmallest(count, best + ranked)
+        return list(self._entries("open", [record for _, record in best]))
+
+    def sample(self, count: int, seed: int | None = None) -> list[Entry]:
+        """Open states, drawn uniformly and without replacement."""
+        piles = [(pile, shard) for shard in self.shards for _, pile in shard.open]
+        total = sum(pile.count for pile, _ in piles)
+        picks = np.sort(np.random.default_rng(seed).choice(total, min(count, total), replace=False))
+        drawn = []
+        for pile, shard in piles:
+            here, picks = picks[picks < pile.count], picks[picks >= pile.count] - pile.count
+            for records in shard.reader.records(pile) if len(here) else ():
+                drawn += records[here[here < len(records)]].tolist()
+                here = here[here >= len(records)] - len(records)
+        return list(self._entries("open", drawn))
+
+    def lookup(self, board: Any) -> Entry:
+        """Where a state stands, given as text or as itself, and the moves that lead to it."""
+        if not self.shards:
+            raise InputError("this position has no stored states, so no board can be looked up")
+        state = self.puzzle.read(board) if isinstance(board, str) else board
+        reduction = self._problem.reduction
+        try:
+            keys = set(
+                map(tuple, reduction.forms(state) if reduction else [self.puzzle.pack(state)])
+            )
+        except Outgrown:
+            return Entry("unseen", state)
+        owners = {key: self.shards[self.shards[0].share.owner(key[0])] for key in keys}
+        ranges = {(shard, shard.ranges.locate(key)) for key, shard in owners.items()}
+        places: dict[Which, list[tuple[StoredShard, Pile]]] = {
+            "closed": [(shard, shard.closed[shard.ranges.numbers[at]]) for shard, at in ranges],
+            "open": [(shard, pile) for shard in set(owners.values()) for _, pile in shard.open],
+        }
+        for status, piles in places.items():
+            found = [record for shard, pile in piles for record in shard.matches(pile, keys)]
+            if found:
+                record = min(found, key=lambda record: costs_in(record[-1]))
+                (entry,) = self._entries(status, [record])
+                return entry._replace(state=state, moves=self._moves_to(record, state))
+        return Entry("unseen", state)
+
+    @cached_property
+    def _problem(self) -> Problem:
+        assert self._checkpoint
+        return Problem.of(self.puzzle, self._checkpoint.method, None)
+
+    def _moves_to(self, record: list[int], state: Any) -> list[str] | None:
+        if not self._has_g:
+            return None
+        problem = self._problem
+        tracers = [partial(trace_back, problem, shard.ranges, shard.load) for shard in self.shards]
+        records = [record, *trace_across(tracers, record)]
+        if costs_in(records[-1][-1])[0]:
+            return None  # a count by depth does not record what moves cost
+        path = problem.unfold([step[:-1] for step in reversed(records)], lambda end: end == state)
+        return [name for name, _, _ in self.puzzle.follow(path)]

@@ -1,1 +1,0 @@
-"""Reading stores: looking into them, verifying them and listing them."""
