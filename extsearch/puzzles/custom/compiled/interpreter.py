@@ -1,0 +1,100 @@
+"""A definition with `state_fields`, run as the Python that it is.
+
+This serves code that cannot be compiled, and explains every failure of code that was.
+"""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from extsearch.domain.kernels import Kernel
+from extsearch.domain.shape import Shape
+from extsearch.errors import InputError
+from extsearch.puzzles.custom import callbacks
+from extsearch.puzzles.custom.compiled.layout import Layout
+from extsearch.puzzles.custom.form import Estimate
+
+MAX_COST = 1 << 41  # any more is passed on as this much
+MAX_SUCCESSORS = 1 << 20
+
+
+def steps(rules: Any, layout: Layout, state: list[int]) -> Iterator[tuple[list[int], int]]:
+    """Each child as it is when it is yielded, in canonical form, with its cost."""
+    canonical_form = getattr(rules, "canonical_form", None)
+    moves = rules.successors(state.copy())
+    for count, step in enumerate(moves or ()):
+        try:
+            if count == MAX_SUCCESSORS:
+                raise InputError(f"a state may have at most {MAX_SUCCESSORS:,} successors")
+            if type(step) not in (tuple, list) or len(step) not in (2, 3):
+                raise InputError(
+                    f"successors must yield (move, state) or (move, state, cost), not {step!r}"
+                )
+            child = layout.checked(step[1])
+            cost = _checked_cost(step[2]) if len(step) == 3 else 1
+        except InputError as error:
+            raise InputError(f"{_line_reached(moves, rules.successors)}: {error}") from None
+        if canonical_form:
+            representative = canonical_form(child)
+            try:
+                child = layout.checked(representative)
+            except InputError as error:
+                where = _line_reached(None, canonical_form)
+                raise InputError(f"{where}: in what canonical_form returns, {error}") from None
+        yield child, cost
+
+
+def _checked_cost(cost: Any) -> int:
+    if type(cost) is int and cost >= 0:
+        return min(cost, MAX_COST)
+    return int(callbacks.checked_costs(cost))
+
+
+def _line_reached(generator: Any, function: Any) -> str:
+    """The `yield` at which a generator waits, or else the first line of the function."""
+    while hasattr(getattr(generator, "gi_yieldfrom", None), "gi_frame"):
+        generator = generator.gi_yieldfrom
+    if frame := getattr(generator, "gi_frame", None):
+        return f"{frame.f_code.co_filename}, line {frame.f_lineno}"
+    if code := getattr(function, "__code__", None):
+        return f"{code.co_filename}, line {code.co_firstlineno}"
+    return "in the puzzle"
+
+
+def expand(rules: Any, layout: Layout, shape: Shape, states: list[list[int]]) -> Sequence[Any]:
+    """The three arrays that an `expand` kernel writes."""
+    children, parents, costs = array("Q"), array("q"), array("q")
+    for row, state in enumerate(states):
+        before = len(costs)
+        for child, cost in steps(rules, layout, state):
+            children.extend(layout.pack(child))
+            parents.append(row)
+            costs.append(cost)
+        callbacks.require_branching(shape, len(costs) - before)
+    return children, parents, costs
+
+
+def evaluate(rules: Any, estimate: Estimate, states: list[list[int]]) -> Any:
+    """What an `evaluate` kernel writes. A goal needs no estimate."""
+    goals = [bool(rules.is_goal(state.copy())) for state in states]
+    estimates = [
+        getattr(rules, estimate)(state.copy()) if estimate and not goal else 0
+        for state, goal in zip(states, goals, strict=True)
+    ]
+    return callbacks.checked_bounds(goals, estimates, len(states))
+
+
+def expander(rules: Any, layout: Layout, shape: Shape) -> Kernel:
+    return callbacks.expander(
+        lambda packed: expand(rules, layout, shape, _unpack_all(layout, packed)), layout.words
+    )
+
+
+def evaluator(rules: Any, layout: Layout, estimate: Estimate) -> Kernel:
+    return callbacks.evaluator(
+        lambda packed: evaluate(rules, estimate, _unpack_all(layout, packed)), layout.words
+    )
+
+
+def _unpack_all(layout: Layout, packed: bytes) -> list[list[int]]:
+    return [layout.unpack(words) for words in callbacks.as_states(packed, layout.words).tolist()]
