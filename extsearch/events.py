@@ -75,5 +75,12 @@ class Kept:
     store: str
 
 
-Event: TypeAlias = Iteration | Status | Building | Compiling | Kept
+@dataclass(frozen=True)
+class Remark:
+    """Something that the user should hear once. With no listener it becomes a warning."""
+
+    text: str
+
+
+Event: TypeAlias = Iteration | Status | Building | Compiling | Kept | Remark
 Listener: TypeAlias = Callable[[Event], None]
