@@ -7,8 +7,8 @@ incremental heuristic. The root's notes are zero. The step writes the children t
 as consecutive nodes, in rising order of an ordinal that names the move in every run. The last is
 searched first. A goal that is let in must be the last, and the step then sets `tally[FOUND]`.
 
-The engine's own step has a duplicate test, and runs on one thread. A puzzle's step has none, and
-runs on all: so a puzzle offers one only where every move costs 1 and it knows that a solution
+The engine's own step has a transposition table, and runs on one thread. A puzzle's step has none,
+and runs on all: so a puzzle offers one only where every move costs 1 and it knows that a solution
 exists. It may leave out any moves as long as one shortest solution remains.
 """
 
@@ -24,7 +24,7 @@ DESCEND = i64(*[types.CPointer(u64)] * 3, types.CPointer(i64))
 STATE = 1  # where the packed state starts in a node
 UNIT_WEIGHT = 1 << 16
 NO_CUT = 1 << 62
-MAX_H = 1 << 38  # a greater estimate counts as this, so that no weight overflows f
+MAX_H = 1 << 40  # a greater estimate counts as this, so that no weight overflows f
 
 # Places in a tally. A step that is slow adds to WORK, in units of one usual expansion.
 BOUND, WEIGHT, LEAST_CUT, FOUND, WORK, EXPANDED, GENERATED, EVALUATED, H_SUM = range(9)

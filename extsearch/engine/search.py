@@ -8,17 +8,27 @@ Verdict = Literal["solved", "unsolvable", "aborted", "counted"]
 
 
 @dataclass
-class Progress:
+class Effort:
+    expanded: int = 0
+    generated: int = 0
+    evaluated: int = 0  # dead ends are left out, here and in `h_sum`
+    h_sum: int = 0
+
+    def add(self, other: "Effort") -> None:
+        self.expanded += other.expanded
+        self.generated += other.generated
+        self.evaluated += other.evaluated
+        self.h_sum += other.h_sum
+
+
+@dataclass
+class Progress(Effort):
     """What a search has done and knows so far. It is plain data, stored at every checkpoint."""
 
     verdict: Verdict | None = None  # "aborted" here means that a depth bound cut the search
     path: list[list[int]] | None = None  # packed states from the start to the best goal found
     cost: int | None = None  # of `path`
     lower_bound: int = 0  # proven: no solution costs less
-    expanded: int = 0
-    generated: int = 0
-    evaluated: int = 0  # dead ends are left out, here and in `h_sum`
-    h_sum: int = 0
     seconds: float = 0.0
     iterations: list[tuple[int, int]] = field(default_factory=list)  # (f, expanded before it)
     open: int = 0  # records held by a best-first search, duplicates included

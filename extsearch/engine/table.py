@@ -1,8 +1,8 @@
 """An exact hash table of records, kept in the order in which they arrived.
 
-A record is a packed state and one more word, its label. A slot of the index holds a record's
-number and some bits of its hash. One vector comparison searches a bucket of slots, so most misses
-cost no mispredicted branch and never touch a record.
+A slot of the index holds a record's number and some bits of its hash. As in a Swiss table, one
+vector comparison searches a group of slots, so most misses cost no mispredicted branch and never
+touch a record.
 """
 
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from extsearch.engine.labels import g_of
+from extsearch.engine.records import Layout, g_of, label_at, layout_in, record_at
 from extsearch.jit import (
     Pointer,
     Word,
@@ -37,8 +37,8 @@ MAX_RECORDS = 1 << NUMBER_BITS
 _NUMBER = (1 << NUMBER_BITS) - 1
 _TAG = 0xFFFFFFFF - _NUMBER
 _IN_USE = 1 << 31
-_BUCKET = 8  # slots
-_LOOKAHEAD = 64
+_GROUP = 8  # slots
+_PREFETCHED = 64
 
 # Places in Table.counts.
 SIZE, INDEXED, MASK = range(3)
@@ -50,16 +50,16 @@ class Table(NamedTuple):
     counts: NDArray[np.int64]
 
     @classmethod
-    def empty(cls, capacity: int, words: int) -> "Table":
-        assert capacity.bit_count() == 1 and 2 * capacity >= _BUCKET, "kernels would overrun it"
-        records = np.empty((capacity, words + 1), np.uint64)
-        slots = np.empty(2 * capacity + _BUCKET, np.uint32)
-        unaligned = -slots.ctypes.data // 4 % _BUCKET  # a bucket must not straddle cache lines
+    def empty(cls, capacity: int, layout: Layout) -> "Table":
+        assert capacity.bit_count() == 1 and 2 * capacity >= _GROUP, "kernels would overrun it"
+        records = np.empty((capacity, layout.width), np.uint64)
+        slots = np.empty(2 * capacity + _GROUP, np.uint32)
+        unaligned = -slots.ctypes.data // 4 % _GROUP  # a group must not straddle cache lines
         return cls(records, slots[unaligned : unaligned + 2 * capacity], np.zeros(3, np.int64))
 
     @staticmethod
-    def bytes_a_record(words: int) -> int:
-        return 8 * (words + 1) + 2 * 4
+    def bytes_per_record(width: int) -> int:
+        return 8 * width + 2 * 4
 
     @property
     def filled(self) -> NDArray[np.uint64]:
@@ -68,11 +68,6 @@ class Table(NamedTuple):
     def reset(self, size: int = 0) -> None:
         """Keep the first `size` records, not yet indexed."""
         self.counts[:] = size, 0, 0
-
-
-def shape_of(words: int, specialise: bool) -> Any:
-    """Something of length `words`. Kernels compile anew for each tuple, and unroll their loops."""
-    return (0,) * words if specialise else np.empty(words, np.uint8)
 
 
 @inline
@@ -112,17 +107,17 @@ def copy_words(_: Any, target: Any, source: Any, words: Any) -> Any:
 
 
 @intrinsic
-def _slots_with(_: Any, bucket: Any, mask: Any, value: Any) -> Any:
-    """A bit for each slot of a bucket, set where `slot & mask == value`."""
+def _slots_with(_: Any, group: Any, mask: Any, value: Any) -> Any:
+    """A bit for each slot of a group, set where `slot & mask == value`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(32), _BUCKET)
+        vector = ir.VectorType(ir.IntType(32), _GROUP)
         slots = builder.load(builder.bitcast(args[0], vector.as_pointer()), align=4)
-        masks, values = (everywhere(builder, scalar, _BUCKET) for scalar in args[1:])
+        masks, values = (everywhere(builder, scalar, _GROUP) for scalar in args[1:])
         equal = builder.icmp_unsigned("==", builder.and_(slots, masks), values)
-        return builder.zext(builder.bitcast(equal, ir.IntType(_BUCKET)), ir.IntType(64))
+        return builder.zext(builder.bitcast(equal, ir.IntType(_GROUP)), ir.IntType(64))
 
-    return u64(bucket, u32, u32), build
+    return u64(group, u32, u32), build
 
 
 @inline
@@ -132,22 +127,22 @@ def _tag_of(code: int) -> int:
 
 @inline
 def find(
-    records: Pointer, slots: Pointer, mask: int, state: Pointer, code: int, words: int
+    layout: Layout, records: Pointer, slots: Pointer, mask: int, state: Pointer, code: int
 ) -> tuple[int, int]:
     """The slot where a state with this hash belongs, and its record's number or -1."""
-    bucket = code & mask & -_BUCKET
+    group = code & mask & -_GROUP
     while True:
-        alike = _slots_with(offset(slots, bucket), u32(_TAG), u32(_tag_of(code)))
+        alike = _slots_with(offset(slots, group), u32(_TAG), u32(_tag_of(code)))
         while alike != u64(0):
-            at = bucket + trailing_zeros(alike)
+            at = group + trailing_zeros(alike)
             number = i64(slots[at]) & _NUMBER
-            if same_state(offset(records, number * (words + 1)), state, words):
+            if same_state(record_at(layout, records, number), state, layout.words):
                 return at, number
             alike &= alike - u64(1)
-        vacant = _slots_with(offset(slots, bucket), u32(_IN_USE), u32(0))
+        vacant = _slots_with(offset(slots, group), u32(_IN_USE), u32(0))
         if vacant != u64(0):
-            return bucket + trailing_zeros(vacant), -1
-        bucket = (bucket + _BUCKET) & mask
+            return group + trailing_zeros(vacant), -1
+        group = (group + _GROUP) & mask
 
 
 @inline
@@ -156,38 +151,39 @@ def slot_for(code: int, number: int) -> int:
 
 
 @kernel
-def update_index(shape: Any, table: Table, expected: int) -> None:
+def update_index(template: Any, table: Table, expected: int) -> None:
     """Index the records added since last time, and leave room for `expected` in all.
 
     Of two records of one state, the one with the lower g is found.
     """
-    words, counts = len(shape), table.counts
+    layout, counts = layout_in(template), table.counts
     records, slots = pointer(table.records), pointer(table.slots)
     if counts[MASK] == 0 or counts[MASK] + 1 < min(expected * 3 // 2 + 2, len(table.slots)):
-        length = _BUCKET
+        length = _GROUP
         while length < min(expected * 3 // 2 + 2, len(table.slots)):
             length *= 2
         for at in range(length):
             slots[at] = 0
         counts[INDEXED], counts[MASK] = 0, length - 1
     mask, size = counts[MASK], counts[SIZE]
-    codes = scratch(i64, _LOOKAHEAD)
-    for first in range(counts[INDEXED], size, _LOOKAHEAD):
-        count = min(_LOOKAHEAD, size - first)
+    codes = scratch(i64, _PREFETCHED)
+    for first in range(counts[INDEXED], size, _PREFETCHED):
+        count = min(_PREFETCHED, size - first)
         for row in range(count):
-            codes[row] = hash_state(offset(records, (first + row) * (words + 1)), words)
+            codes[row] = hash_state(record_at(layout, records, first + row), layout.words)
             prefetch(offset(slots, codes[row] & mask))
         for row in range(count):
-            state = offset(records, (first + row) * (words + 1))
-            at, twin = find(records, slots, mask, state, codes[row], words)
-            if twin < 0 or g_of(state[words]) < g_of(records[twin * (words + 1) + words]):
+            state = record_at(layout, records, first + row)
+            at, twin = find(layout, records, slots, mask, state, codes[row])
+            g = g_of(layout, offset(state, layout.words))
+            if twin < 0 or g < g_of(layout, label_at(layout, records, twin)):
                 slots[at] = slot_for(codes[row], first + row)
     counts[INDEXED] = size
 
 
 @kernel
-def gather(shape: Any, records: Any, rows: Any, out: Any) -> None:
-    width = len(shape) + 1
+def gather(template: Any, records: Any, rows: Any, out: Any) -> None:
+    width = layout_in(template).width
     for at in range(len(rows)):
         record = offset(pointer(records), pointer(rows)[at] * width)
         copy_words(offset(pointer(out), at * width), record, width)

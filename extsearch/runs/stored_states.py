@@ -9,16 +9,17 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from extsearch.domain.kernels import States
+from extsearch.domain.kernels import Integers, States
 from extsearch.domain.puzzle import Puzzle
 from extsearch.domain.shape import Outgrown
 from extsearch.engine.best_first.order import Order
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.stored_shard import StoredShard
 from extsearch.engine.best_first.tracing import trace_across, trace_back
-from extsearch.engine.labels import costs_in
+from extsearch.engine.records import Layout
 from extsearch.errors import InputError
 from extsearch.runs.layout import Checkpoint
+from extsearch_storage.errors import Damaged
 from extsearch_storage.piles import Pile
 
 Which = Literal["open", "closed"]
@@ -51,9 +52,17 @@ class StoredStates:
         puzzle = self._puzzle()
         return puzzle.with_shape(self._checkpoint.shape) if self._checkpoint else puzzle
 
+    @property
+    def _layout(self) -> Layout:
+        return self.shards[0].layout
+
+    def _costs(self, record: list[int]) -> tuple[int, int]:
+        g, h = self._layout.costs(record)
+        return int(g), int(h)
+
     def _f(self, g: Any, h: Any) -> Any:
         """For two integers, or two arrays."""
-        return g + np.uint64(self._order.weight * h)
+        return g + np.int64(self._order.weight * h)
 
     def f_of(self, g: int, h: int) -> int:
         return int(self._f(g, h))
@@ -67,18 +76,15 @@ class StoredStates:
         if not len(records):
             return iter(())
         records = np.asarray(records, np.uint64)
-        states = map(self.puzzle.unpack, records[:, :-1].tolist())
-        costs = [column.tolist() for column in costs_in(records[:, -1])] if self._has_g else []
+        states = map(self.puzzle.unpack, records[:, : self._layout.words].tolist())
+        costs = [column.tolist() for column in self._layout.costs(records)] if self._has_g else []
         return map(Entry, repeat(status), states, *costs)
 
     def buckets(self, which: Which = "open") -> dict[tuple[int, int, int], int]:
         """How many states have each (f, g, h), in that order."""
         counts: Counter[tuple[int, int, int]] = Counter()
         for records in self._records(which):
-            g, h = costs_in(records[:, -1])
-            pairs, sizes = np.unique(g << 32 | h, return_counts=True)
-            for pair, size in zip(pairs.tolist(), sizes.tolist(), strict=True):
-                g, h = divmod(pair, 1 << 32)
+            for (g, h), size in _count_pairs(*self._layout.costs(records)):
                 counts[self.f_of(g, h), g, h] += size
         return dict(sorted(counts.items()))
 
@@ -89,21 +95,21 @@ class StoredStates:
     def columns(self, which: Which) -> Iterator[list[Iterable[Any]]]:
         """The f, g, h and notation of the states, a batch at a time: far faster than `entries`."""
         for records in self._records(which):
-            g, h = costs_in(records[:, -1])
+            g, h = self._layout.costs(records)
             costs = [c.tolist() if self._has_g else repeat(None) for c in (self._f(g, h), g, h)]
-            yield [*costs, self.puzzle.write_all(records[:, :-1])]
+            yield [*costs, self.puzzle.write_all(records[:, : self._layout.words])]
 
     def best(self, count: int) -> list[Entry]:
         """The open states of least f, and among those of least h."""
         best: list[tuple[int, list[int]]] = []
-        piles = [(layer, pile, shard) for shard in self.shards for layer, pile in shard.open]
+        piles = [(bucket, pile, shard) for shard in self.shards for bucket, pile in shard.open]
         for least, pile, shard in sorted(piles, key=lambda item: item[0]):
             if len(best) == count and (not best or least >= best[-1][0]):
                 break
             for records in shard.reader.records(pile):
-                g, h = costs_in(records[:, -1])
+                g, h = self._layout.costs(records)
                 rows = records[np.lexsort((h, self._f(g, h)))[:count]].tolist()
-                ranked = [(self._order.layer(*costs_in(row[-1])), row) for row in rows]
+                ranked = [(self._order.bucket(*self._costs(row)), row) for row in rows]
                 best = heapq.nsmallest(count, best + ranked)
         return list(self._entries("open", [record for _, record in best]))
 
@@ -141,7 +147,7 @@ class StoredStates:
         for status, piles in places.items():
             found = [record for shard, pile in piles for record in shard.matches(pile, keys)]
             if found:
-                record = min(found, key=lambda record: costs_in(record[-1]))
+                record = min(found, key=self._costs)
                 (entry,) = self._entries(status, [record])
                 return entry._replace(state=state, moves=self._moves_to(record, state))
         return Entry("unseen", state)
@@ -157,7 +163,16 @@ class StoredStates:
         problem = self._problem
         tracers = [partial(trace_back, problem, shard.ranges, shard.load) for shard in self.shards]
         records = [record, *trace_across(tracers, record)]
-        if costs_in(records[-1][-1])[0]:
-            return None  # a count by depth does not record what moves cost
-        path = problem.unfold([step[:-1] for step in reversed(records)], lambda end: end == state)
+        if not self._layout.is_start(records[-1]):
+            raise Damaged("the path to that state breaks off")
+        path = problem.path_of(records, lambda end: end == state)
         return [name for name, _, _ in self.puzzle.follow(path)]
+
+
+def _count_pairs(g: Integers, h: Integers) -> Iterator[tuple[tuple[int, int], int]]:
+    estimates, places = np.unique(h, return_inverse=True)  # so that a pair fits one word
+    pairs, sizes = np.unique(g * len(estimates) + places, return_counts=True)
+    g, places = np.divmod(pairs, len(estimates))
+    return zip(
+        zip(g.tolist(), estimates[places].tolist(), strict=True), sizes.tolist(), strict=True
+    )

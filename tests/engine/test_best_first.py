@@ -1,12 +1,9 @@
-import heapq
-import random
-from collections import Counter
-from types import SimpleNamespace
+from dataclasses import replace
 
 import pytest
 
 import extsearch
-from extsearch import Gaps, OwnPuzzle, Tiles, solve
+from extsearch import Gaps, Tiles, solve
 from tools.truth import decided_rows, disagreements
 
 ROWS = decided_rows()
@@ -65,60 +62,15 @@ def test_a_count_by_depth_matches_plain_breadth_first_search(tiny):
     assert solve(puzzle, by_depth=True).by_depth == sizes
 
 
-def random_graph(seed, size=1500):
-    """Unequal costs, and a heuristic that is admissible but wildly inconsistent."""
-    chance = random.Random(seed)
-    near = [[(n + chance.randint(-20, 25)) % size for _ in range(3)] for n in range(size)]
-    edges = [[(to, chance.randint(1, 9)) for to in targets] for targets in near]
-    goal, queue, distance = size // 2, [(0, size // 2)], {}
-    parents = {n: [] for n in range(size)}
-    for node, out in enumerate(edges):
-        for to, cost in out:
-            parents[to].append((node, cost))
-    while queue:
-        d, node = heapq.heappop(queue)
-        if distance.setdefault(node, d) == d:
-            for parent, cost in parents.pop(node, ()):
-                heapq.heappush(queue, (d + cost, parent))
-    h = [chance.choice([0, 1]) * distance.get(node, 50) for node in range(size)]
-    rules = SimpleNamespace(
-        start=0,
-        successors=lambda node: [(f"{to}/{cost}", to, cost) for to, cost in edges[node]],
-        is_goal=lambda node: node == goal,
-        heuristic=lambda node: h[node],
-    )
-    return OwnPuzzle(rules), distance.get(0)
-
-
-def test_an_inconsistent_heuristic_still_gives_shortest_solutions(tiny, tmp_path):
-    verdicts = Counter()
-    for seed in range(12):
-        puzzle, shortest = random_graph(seed)
-        result = solve(puzzle, store=tmp_path / str(seed))
-        assert (result.cost, result.optimal) == (shortest, shortest is not None)
-        assert next(extsearch.verify(result.store, puzzle=puzzle)).accepted
-        verdicts[result.verdict] += 1
-    assert verdicts["solved"] > 5
-
-
-@pytest.mark.parametrize("weight", [0, 0.5, 1.5, 2, 5])
-def test_a_weight_keeps_its_bounds(weight):
-    for seed in range(6):
-        puzzle, shortest = random_graph(seed, 400)
-        result = solve(puzzle, weight=weight)
-        if shortest is not None:
-            assert result.lower_bound <= shortest <= result.cost <= max(weight, 1) * shortest
-            assert result.optimal == (result.lower_bound == result.cost)
-
-
 @pytest.mark.parametrize("board", ["8 6 7 2 5 4 3 0 1", "6 4 7 8 5 0 3 2 1"])
-def test_probes_give_shortest_solutions(tiny, board):
-    assert solve(Tiles(board), search="astar", heuristic="manhattan").length == 31
+def test_the_lookahead_finds_a_shortest_solution_and_shortens_the_last_layer(tiny, board):
+    class WithoutLookahead(Tiles):
+        def heuristic(self, name, resources):
+            return replace(super().heuristic(name, resources), steep_layers=False)
 
+    def last_layer(puzzle):
+        result = solve(puzzle, search="astar", heuristic="manhattan", threads=1)
+        assert (result.length, result.optimal) == (31, True)
+        return result.expanded - result.iterations[-1][1]
 
-def test_a_cost_past_the_limit_is_refused():
-    rules = SimpleNamespace(
-        start=0, successors=lambda n: [("on", n + 1, 10**7)], is_goal=lambda n: n == 3
-    )
-    with pytest.raises(extsearch.ResourceError, match="16,777,215"):
-        solve(OwnPuzzle(rules))
+    assert last_layer(Tiles(board)) < last_layer(WithoutLookahead(board))

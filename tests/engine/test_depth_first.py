@@ -11,7 +11,8 @@ import pytest
 
 from extsearch.domain.kernels import DEAD_END, FAILED, GOAL, Kernel
 from extsearch.domain.puzzle import Heuristic, Puzzle
-from extsearch.engine import depth_first
+from extsearch.domain.shape import Shape
+from extsearch.engine.depth_first import search as depth_first
 from extsearch.engine.depth_first.search import DepthFirst
 from extsearch.engine.search import Progress
 from extsearch.errors import ResourceError
@@ -33,7 +34,7 @@ class Graph(Puzzle):
     Its heuristic is admissible and inconsistent, and knows some of the dead ends.
     """
 
-    words, branching, start, goal = 1, 4, 0, 1
+    shape, start, goal = Shape(1, 4), 0, 1
     write = read = spec = None
 
     def __init__(self, seed, size=40):
@@ -98,7 +99,9 @@ def interpreted(function, outputs):
             return FAILED
 
     address = ctypes.cast(callback, ctypes.c_void_p).value
-    return Kernel(address, np.zeros(1), callback, interpreted=True, errors=errors)
+    return Kernel(
+        address, np.zeros(1), callback, interpreted=True, failure=lambda: next(iter(errors), None)
+    )
 
 
 def open_search(puzzle, method, progress, saved=None, threads=1, memory=PLENTY):

@@ -2,17 +2,19 @@
 
 import numpy as np
 
+from extsearch.domain.kernels import States
+from extsearch.engine.records import Layout
 from extsearch.engine.table import Table
-from extsearch_storage.piles import Piece, Pile, Piles
+from extsearch_storage.piles import Piece, Pile, Piles, unpack
 
 _SMALL_CACHE = 32 << 20
 _WAITING_BYTES = 4  # a record of capacity, for the pieces that a table has yet to take in
-_BYTES_A_REREAD = 1  # of cache; four times as much was no faster
+_CACHE_BYTES_PER_REREAD = 1  # for each record that is loaded again; four was no faster
 
 
 class ClosedSet:
-    def __init__(self, piles: Piles, stored: list[Pile], cache_bytes: int) -> None:
-        self._piles, self._cache_bytes = piles, cache_bytes
+    def __init__(self, piles: Piles, layout: Layout, stored: list[Pile], cache_bytes: int) -> None:
+        self._piles, self._layout, self._cache_bytes = piles, layout, cache_bytes
         self.piles = stored  # by range number
         self.count = sum(pile.count for pile in stored)
         self.unloaded = np.array([pile.count for pile in stored], np.int64)  # records to re-read
@@ -20,11 +22,11 @@ class ClosedSet:
         # Each with the records that it has yet to take in.
         self._tables: dict[int, tuple[Table, list[Piece]]] = {}
         self._table_bytes = self._reread = 0
-        self._record_bytes = Table.bytes_a_record(piles.width - 1) + _WAITING_BYTES
+        self._record_bytes = Table.bytes_per_record(layout.width) + _WAITING_BYTES
 
     def lend(self, number: int, capacity: int) -> tuple[Table, list[Piece]]:
         """A table for a range, and the records that it lacks."""
-        words, record = self._piles.width - 1, self._record_bytes
+        record = self._record_bytes
         if number in self._tables:
             table, pieces = self._tables.pop(number)
             if len(table.records) == capacity:
@@ -32,14 +34,14 @@ class ClosedSet:
             self._table_bytes -= len(table.records) * record
         # Fresh memory is slow to touch, so the cache grows only as re-reading pays for it.
         self._reread += self.piles[number].count
-        allowed = min(self._cache_bytes, _SMALL_CACHE + self._reread * _BYTES_A_REREAD)
+        allowed = min(self._cache_bytes, _SMALL_CACHE + self._reread * _CACHE_BYTES_PER_REREAD)
         while self._tables and self._table_bytes + capacity * record > allowed:
             table = self._evict()
             if len(table.records) == capacity:
                 return table, self.pieces(number)
             self._table_bytes -= len(table.records) * record
         self._table_bytes += capacity * record
-        return Table.empty(capacity, words), self.pieces(number)
+        return Table.empty(capacity, self._layout), self.pieces(number)
 
     def shrink_cache(self, by: int) -> None:
         if by <= 0:
@@ -63,6 +65,10 @@ class ClosedSet:
 
     def pieces(self, number: int) -> list[Piece]:
         return list(self._piles.pieces(self.piles[number]))
+
+    def records(self, number: int) -> States:
+        room = np.empty((self.piles[number].count, self._layout.width), np.uint64)
+        return unpack(self.pieces(number), room)
 
     def add(self, number: int, pieces: list[Piece]) -> None:
         pile = self.piles[number]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from humanfriendly import format_size
 
+from extsearch.engine.memory import spare_memory
 from extsearch.engine.table import MAX_RECORDS, Table
 from extsearch.errors import ResourceError
 from extsearch.options import Resources
 from extsearch_storage.codec import BLOCK_BYTES
 from extsearch_storage.store import StoreLimits
-from extsearch_storage.system import resident_bytes
 
 MiB = 1 << 20
 _MARGIN = 16 * MiB  # for Python's own objects and the allocator's slack
@@ -30,19 +30,18 @@ class Limits:
     high_water: int = 1 << 62  # a resident size at which the estimates have proved too low
 
     @classmethod
-    def within(cls, resources: Resources, words: int, branching: int) -> "Limits":
-        """Share out what the process has not yet used."""
-        used = resident_bytes(resources.memory // 3) + _MARGIN
-        room = resources.memory - used
-        record = Table.bytes_a_record(words)
+    def within(cls, resources: Resources, width: int, branching: int) -> "Limits":
+        """Share out what the process has not yet used, for records of so many words."""
+        room = spare_memory(resources, _MARGIN)
+        used, record = resources.memory - room, Table.bytes_per_record(width)
 
-        def a_thread(records: int) -> int:
-            """A fresh table with its links and groups, packed blocks, and a closed table."""
+        def per_thread(records: int) -> int:
+            """A fresh table with its links and parcels, packed blocks, and a closed table."""
             return records * (2 * (record + 12) + 4 * _PACKED + record) + _THREAD_OVERHEAD
 
         first = max(least_capacity(branching), min(2048, _power_of_two(MiB // record)))
         least = max(first, _power_of_two(MiB // record))
-        needed = a_thread(least) * 5 // 4 + StoreLimits(2 * MiB).memory
+        needed = per_thread(least) * 5 // 4 + StoreLimits(2 * MiB).memory
         if room + _MARGIN < needed:  # the smallest shares leave the allocator little slack
             enough = format_size((used + needed) // (16 * MiB) * 16 * MiB + 32 * MiB, binary=True)
             raise ResourceError(
@@ -53,11 +52,11 @@ class Limits:
         spare = room - needed  # where it is plenty, a search of seconds need never write
         pending = min(2 * MiB + max(spare // 7, (spare - 512 * MiB) // 3), 768 * MiB)
         room -= StoreLimits(pending).memory
-        threads = min(resources.threads, max(room // (2 * a_thread(least)), 1))
+        threads = min(resources.threads, max(room // (2 * per_thread(least)), 1))
         records = least
-        while records < MAX_RECORDS // 2 and threads * a_thread(2 * records) <= room * 0.8:
+        while records < MAX_RECORDS // 2 and threads * per_thread(2 * records) <= room * 0.8:
             records *= 2
-        cache = room - threads * (a_thread(records) - records * record)
+        cache = room - threads * (per_thread(records) - records * record)
         fast = max(least, min(records, _power_of_two(_FAST_TABLE_BYTES // record)))
         return cls(threads, records, fast, first, cache, pending, resources.memory - 2 * _MARGIN)
 

@@ -1,43 +1,47 @@
 """Opening a shard: its kernels are compiled first, so that the memory which they take is known."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from extsearch.domain.kernels import evaluate_all
 from extsearch.engine.best_first.limits import Limits, least_capacity
+from extsearch.engine.best_first.order import Band
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.ranges import Ranges
 from extsearch.engine.best_first.shard import Shard
 from extsearch.engine.best_first.tracing import ancestors_among
-from extsearch.engine.best_first.visit import Job, Visitor
+from extsearch.engine.best_first.visit import Visit, Visitor
+from extsearch.engine.records import Layout
 from extsearch.engine.table import Table
 from extsearch.options import Resources
 from extsearch_storage import codec
 from extsearch_storage.store import Store
 
-_compiled: set[tuple[int, bool]] = set()
+_compiled: set[tuple[Layout, bool]] = set()
 
 
 def open_shard(
     problem: Problem, resources: Resources, store: Store, prefix: bytes, saved: Any = None
 ) -> Shard:
     compile_kernels(problem)
-    limits = Limits.within(resources, problem.words, problem.branching)
+    limits = Limits.within(resources, problem.layout.width, problem.branching)
     store.allow_pending(limits.pending_bytes)
     return Shard(problem, limits, store, prefix, saved)
 
 
 def compile_kernels(problem: Problem) -> None:
-    """Call each kernel with nothing to do."""
+    """Call each kernel with next to nothing to do."""
+    layout, capacity = problem.layout, least_capacity(problem.branching)
     if problem.evaluate:
-        evaluate_all(problem.evaluate, np.empty((0, problem.words), np.uint64))
-    if (kind := (problem.words, problem.expand.interpreted)) in _compiled:
+        evaluate_all(problem.evaluate, np.empty((0, layout.words), np.uint64))
+    if (kind := (layout, problem.expand.interpreted)) in _compiled:
         return
-    capacity, words = least_capacity(problem.branching), problem.words
-    visitor, table = Visitor(problem, capacity, lambda records: []), Table.empty(capacity, words)
-    visitor.visit(Job(0, Ranges.whole(words), table, [], [], 0, 0, 1), lambda: False)
-    visitor.split_stored([np.eye(2, words + 1, dtype=np.uint64)])
-    ancestors_among(problem, table.filled, [0] * (words + 1))
+    visitor, table = Visitor(problem, capacity, lambda records: []), Table.empty(capacity, layout)
+    visit = Visit(0, Ranges.whole(layout.words), capacity, Band(0), best=0, batch=1)
+    visitor.run(replace(visit, table=table), lambda: False)
+    visitor.run(replace(visit, unloaded=[np.eye(2, layout.width, dtype=np.uint64)]), lambda: False)
+    ancestors_among(problem, table.filled, [0] * layout.width)
     codec.compile_kernels()
     _compiled.add(kind)

@@ -1,57 +1,91 @@
-"""The parameters that make one best-first loop into A*, a greedy search or a count."""
+"""The order in which states are expanded, which makes one loop into A*, a greedy search or a count.
+
+The open list is sorted by bucket: f and then h, as one number. A band is the run of buckets that
+are due at once. Within a visit to one key range, a priority orders the due states.
+"""
 
 from typing import NamedTuple
 
+from extsearch.engine.records import MAX_COST
 from extsearch.jit import i64, inline
 from extsearch.options import Method
 
-H_BITS = 8  # a layer is f and then h, as one number
-LAYER_BITS = 40
-LAST_LAYER = (1 << LAYER_BITS) - 1
+H_BITS = 8
+LAST_BUCKET = (1 << 62) - 1
+TOO_COSTLY = LAST_BUCKET + 1  # the bucket, never due, of states whose g is above MAX_COST
 PRIORITIES = 4096
-GREED = 8.0  # the weight of h in `--search any`
+OWN_COST = -1
+_PRIORITY_BITS = PRIORITIES.bit_length() - 1
+_BY_H = -1
+_GREED = 8.0  # the weight of h in `--search any`
+_GREEDY_FILING_BITS = 5
 
 
 class Order(NamedTuple):
-    """Layers order the open list. Within a visit to one key range, priorities do.
-
-    The layers that differ only in their last `band_bits` make a band. The states that one visit
-    sends to one band of one range stay together, filed under the best of their layers.
-    """
-
     informed: bool = True  # evaluate states, and stop at goals
-    unit_cost: int = -1  # what every move costs, or -1 for its own cost
+    move_cost: int = OWN_COST  # or what every move counts as
     reopen: bool = True  # expand a state again when it is reached more cheaply
     weight: float = 1.0
-    band_bits: int = H_BITS
-    greedy: bool = False  # f can fall along a path, so the priority is f and not h
 
     @classmethod
     def of(cls, method: Method) -> "Order":
         if method.count:
-            return cls(informed=False, unit_cost=int(method.by_depth), reopen=False)
-        if method.search == "any":
-            weight = GREED if method.weight == 1 else float(method.weight)
-            return cls(reopen=False, weight=weight, band_bits=H_BITS + 5, greedy=True)
-        if method.weight > 1:
-            return cls(weight=float(method.weight), greedy=True)
-        return cls(weight=float(method.weight))
-
-    def layer(self, g: int, h: int) -> int:
-        return (g + int(self.weight * h)) << H_BITS | min(h, (1 << H_BITS) - 1)
-
-    def end_of_band(self, layer: int) -> int:
-        return layer | (1 << self.band_bits) - 1
+            return cls(informed=False, move_cost=int(method.by_depth), reopen=False)
+        if method.mode.shortest:
+            return cls(weight=float(method.weight))
+        return cls(reopen=False, weight=_GREED if method.weight == 1 else float(method.weight))
 
     @property
     def layered(self) -> bool:
-        """Whether each layer must be finished before the next begins."""
+        """Whether each band must be finished before the next begins."""
         return self.reopen or not self.informed
 
+    @property
+    def greedy(self) -> bool:
+        """Whether f can fall along a path."""
+        return self.weight > 1 or not self.layered
 
-layer_of = inline(Order.layer)
+    def bucket(self, g: int, h: int) -> int:
+        if g > MAX_COST:
+            return TOO_COSTLY
+        return (g + int(self.weight * h)) << H_BITS | min(h, (1 << H_BITS) - 1)
+
+
+class Band(NamedTuple):
+    last: int  # the last bucket that is due
+    filing_bits: int = H_BITS  # a visit files together the buckets that differ only in these
+    least_f: int = 0  # has priority 0
+    f_shift: int = _BY_H  # from f to a priority; where f is one value, h is the priority
+
+    @classmethod
+    def at(cls, order: Order, head: int, width_bits: int) -> "Band":
+        """The band of 2^width_bits values of f that holds the head of the open list."""
+        last = head | (1 << H_BITS + width_bits) - 1
+        if order.greedy:
+            shift = max(f_of(last).bit_length() + 1 - _PRIORITY_BITS, 0)
+            if not order.layered:
+                return cls(LAST_BUCKET, H_BITS + _GREEDY_FILING_BITS + shift, 0, shift)
+            return cls(last, H_BITS + width_bits, 0, shift)
+        if not width_bits:
+            return cls(last)
+        return cls(last, H_BITS + width_bits, f_of(head), max(width_bits - _PRIORITY_BITS, 0))
+
+    def up_to(self, bucket: int) -> "Band":
+        return self._replace(last=min(self.last, bucket))
+
+    def __ge__(self, bucket: object) -> bool:
+        return self.last >= bucket  # type: ignore[operator]
+
+
+def f_of(bucket: int) -> int:
+    return bucket >> H_BITS
+
+
+bucket_of = inline(Order.bucket)
 
 
 @inline
-def priority_of(order: Order, g: int, h: int) -> int:
-    return min(g + i64(order.weight * h) if order.greedy else h, PRIORITIES - 1)
+def priority_of(order: Order, band: Band, g: int, h: int) -> int:
+    if band.f_shift != _BY_H:
+        h = max(g + i64(order.weight * h) - band.least_f, 0) >> band.f_shift
+    return min(h, PRIORITIES - 1)

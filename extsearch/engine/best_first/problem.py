@@ -2,54 +2,80 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from extsearch.domain.kernels import Kernel
+from extsearch.domain.kernels import Kernel, States
 from extsearch.domain.puzzle import Heuristic, Puzzle, Reduction
+from extsearch.domain.shape import Outgrown
 from extsearch.engine.best_first.order import H_BITS, Order
 from extsearch.engine.best_first.ownership import ALONE, Share
-from extsearch.engine.table import shape_of
+from extsearch.engine.records import Layout
 from extsearch.options import Method
 
-Path = list[list[int]]  # packed states
-
-_BANDS_AHEAD = 3  # two or six do as well on Gaps
+_LAYERS_AHEAD = 3  # two or six do as well on Gaps
 
 
 @dataclass(frozen=True)
 class Problem:
     puzzle: Puzzle[Any]
-    reduction: Reduction[Any] | None
-    words: int
-    branching: int
+    method: Method
+    order: Order
+    layout: Layout
     expand: Kernel
     evaluate: Kernel | None
-    order: Order
-    probes: bool = False
-    ahead: int = 0  # layers that a visit takes in before they are due, to not evaluate them again
+    reduction: Reduction[Any] | None
+    looks_ahead: bool  # for a goal, at the start of each layer
+    early_buckets: int  # that a visit takes in before they are due, to not evaluate them again
     share: Share = ALONE
 
     @classmethod
     def of(cls, puzzle: Puzzle[Any], method: Method, heuristic: Heuristic | None) -> "Problem":
-        evaluate = heuristic.evaluate if heuristic else None
         order, reduction = Order.of(method), puzzle.reduction(method)
-        expand = reduction.expand if reduction else puzzle.expander()
-        probes = bool(heuristic and heuristic.steep_layers and not order.greedy)
-        ahead = _BANDS_AHEAD << H_BITS if heuristic and heuristic.costly and not order.greedy else 0
-        sizes = puzzle.shape.words, puzzle.shape.branching
-        return cls(puzzle, reduction, *sizes, expand, evaluate, order, probes, ahead)
+        in_layers = None if order.greedy else heuristic
+        return cls(
+            puzzle,
+            method,
+            order,
+            Layout.of(puzzle.shape),
+            expand=reduction.expand if reduction else puzzle.expander(),
+            evaluate=heuristic.evaluate if heuristic else None,
+            reduction=reduction,
+            looks_ahead=bool(in_layers and in_layers.steep_layers),
+            early_buckets=_LAYERS_AHEAD << H_BITS if in_layers and in_layers.costly else 0,
+        )
 
-    def unfold(self, path: Path, is_end: Callable[[Any], bool]) -> Path:
-        """Put back the moves that the reduction skips."""
-        if not (self.reduction and self.reduction.unfold):
-            return path
-        states = self.reduction.unfold([self.puzzle.unpack(words) for words in path], is_end)
-        return [list(self.puzzle.pack(state)) for state in states]
+    @property
+    def branching(self) -> int:
+        return self.puzzle.shape.branching
+
+    @property
+    def by_depth(self) -> bool:
+        return self.method.by_depth
 
     @property
     def interpreted(self) -> bool:
         return self.expand.interpreted or bool(self.evaluate and self.evaluate.interpreted)
 
-    @property
-    def shape(self) -> object:
-        return shape_of(self.words, not self.expand.interpreted)
+    @cached_property
+    def template(self) -> Any:
+        return self.layout.template(unrolled=not self.expand.interpreted)
+
+    def audit(self, records: States) -> None:
+        heuristic = self.method.heuristic if self.evaluate else None
+        if len(records):
+            self.puzzle.audit(records[:, : self.layout.words], heuristic)
+
+    def wider(self) -> Outgrown:
+        return Outgrown(self.puzzle.shape._replace(wide_costs=True))
+
+    def path_of(self, records: list[list[int]], is_end: Callable[[Any], bool]) -> list[list[int]]:
+        """The packed states from the start, given a record and its ancestors.
+
+        Moves that the reduction skips are put back, up to a state that passes `is_end`.
+        """
+        path = [record[: self.layout.words] for record in reversed(records)]
+        if not (self.reduction and self.reduction.unfold):
+            return path
+        states = self.reduction.unfold([self.puzzle.unpack(words) for words in path], is_end)
+        return [list(self.puzzle.pack(state)) for state in states]

@@ -57,9 +57,8 @@ class Ranges:
         )
 
 
-def quartering_bounds(sample: States) -> list[States]:
-    """Up to three bounds. Quarters, where halves would do, mean rewriting half as often."""
-    keys = sample[np.lexsort(sample.T[::-1])].tolist()
+def quartering_bounds(keys: list[list[int]]) -> list[States]:
+    """Up to three bounds, from a sorted sample. Halves would mean rewriting twice as often."""
 
     def bounds(keys: list[list[int]], depth: int) -> list[list[int]]:
         if not depth or keys[0] == keys[-1]:
@@ -74,7 +73,7 @@ def quartering_bounds(sample: States) -> list[States]:
 def _middle_bound(keys: list[list[int]]) -> list[int]:
     """The shortest prefix near the median: few moves cross a cut between slow-changing fields."""
     low, high = keys[len(keys) // 4], keys[-1 - len(keys) // 4]
-    if low == high:  # one state, re-opened again and again
+    if low == high:
         low, high = keys[0], keys[-1]
     word = next(word for word in range(len(low)) if low[word] != high[word])
     unshared = (low[word] ^ high[word]).bit_length() - 1

@@ -1,13 +1,16 @@
-"""Kernels that send records where they belong: to buckets, and to the parts of a split range."""
+"""Kernels that sort records into parcels: one for each pile that they go to."""
 
 from typing import Any
 
-from extsearch.engine.best_first.expansion import EXPANDED, FOREIGN, Work, in_span
-from extsearch.engine.best_first.order import LAYER_BITS, Order, layer_of
-from extsearch.engine.best_first.ownership import Share, owner_of
-from extsearch.engine.labels import g_of, h_of
+from extsearch.engine.best_first.expansion import EXPANDED, FOREIGN, Scope, Scratch, in_span
+from extsearch.engine.best_first.order import bucket_of
+from extsearch.engine.best_first.ownership import owner_of
+from extsearch.engine.records import layout_in, read_label, record_at
 from extsearch.engine.table import MASK, SIZE, Table, precedes
 from extsearch.jit import Pointer, folded_product, i64, inline, kernel, offset, pointer, u64
+
+# A parcel: where its records' numbers end in `rows`, its range's place, and its best bucket.
+_END, _PLACE, _BUCKET, PARCEL_FIELDS = range(4)
 
 
 @inline
@@ -30,76 +33,83 @@ def locate(bounds: Any, state: Pointer, words: int) -> int:
 
 
 @inline
-def _sort_by_group(group_of: Any, size: int, groups: Any, count: int, rows: Any) -> None:
-    """A stable counting sort. It turns each group's size into where it ends in `rows`."""
-    sizes, start = offset(pointer(groups), 1), 0
-    for group in range(count):
-        sizes[2 * group], start = start, start + sizes[2 * group]
+def _parcel(parcels: Any, number: int) -> Pointer:
+    return offset(pointer(parcels), PARCEL_FIELDS * number)
+
+
+@inline
+def _takes(parcel: Pointer, place: int, bucket: int, filing_bits: int) -> bool:
+    return parcel[_PLACE] == place and parcel[_BUCKET] >> filing_bits == bucket >> filing_bits
+
+
+@inline
+def _sort_by_parcel(parcel_of: Any, size: int, parcels: Any, count: int, rows: Any) -> None:
+    """A stable counting sort. Each parcel's _END holds its size at first."""
+    start = 0
+    for number in range(count):
+        parcel = _parcel(parcels, number)
+        parcel[_END], start = start, start + parcel[_END]
     for number in range(size):
-        end = offset(sizes, 2 * pointer(group_of)[number])
-        pointer(rows)[end[0]] = number
-        end[0] += 1
+        parcel = _parcel(parcels, pointer(parcel_of)[number])
+        pointer(rows)[parcel[_END]] = number
+        parcel[_END] += 1
 
 
 @kernel
 def settle(
-    shape: Any,
-    fresh: Table,
-    work: Work,
-    order: Order,
-    share: Share,
-    bounds: Any,
-    home: int,
-    rows: Any,
-    groups: Any,
+    template: Any, fresh: Table, scratch: Scratch, scope: Scope, home: int, rows: Any, parcels: Any
 ) -> int:
-    """End a visit: sort the numbers of the fresh records into groups, and return how many.
+    """End a visit: sort the numbers of the fresh records into parcels, and return how many.
 
-    Each row of `groups` has a group's address and where it ends in `rows`. The first group is the
-    records that were expanded, and the second those that were dropped. The address of any other is
-    `place << LAYER_BITS | layer`, where the place of another shard is `~index`.
+    The first parcel has the records that were expanded, and the second those that were dropped.
+    The scope's span is the bounds of all ranges. The place of another shard is `~index`.
     """
-    words, size, table = len(shape), fresh.counts[SIZE], pointer(groups)
-    records, status, group_of = pointer(fresh.records), pointer(work.status), pointer(work.links)
-    slots, mask = pointer(fresh.slots), fresh.counts[MASK]
-    for at in range(mask + 1):  # the index has done its job, and now finds groups
+    layout, size, count = layout_in(template), fresh.counts[SIZE], 2
+    status, parcel_of = pointer(scratch.status), pointer(scratch.links)
+    slots, mask, bits = pointer(fresh.slots), fresh.counts[MASK], scope.band.filing_bits
+    for at in range(mask + 1):  # the index has done its job, and now finds parcels
         slots[at] = 0
-    table[1], table[3], count = 0, 0, 2
+    parcels[0, _END] = parcels[1, _END] = 0
     for number in range(size):
-        record, group = offset(records, number * (words + 1)), i64(status[number] != EXPANDED)
+        record = record_at(layout, pointer(fresh.records), number)
+        chosen = i64(status[number] != EXPANDED)
         if status[number] <= FOREIGN:
             place = home
             if status[number] == FOREIGN:
-                owner = owner_of(share, record[0])
-                place = locate(bounds, record, words) if owner == share.shard else ~owner
-            layer = layer_of(order, g_of(record[words]), h_of(record[words]))
-            address = place << LAYER_BITS | layer
-            band = address >> order.band_bits
-            at = i64(folded_product(u64(band), u64(0x9E3779B97F4A7C15))) & mask
-            while slots[at] and table[2 * slots[at]] >> order.band_bits != band:
+                owner = owner_of(scope.share, record[0])
+                is_ours = owner == scope.share.shard
+                place = locate(scope.span, record, layout.words) if is_ours else ~owner
+            g, h, _, _ = read_label(layout, offset(record, layout.words))
+            bucket = bucket_of(scope.order, g, h)
+            code = folded_product(u64(place << 40 ^ bucket >> bits), u64(0x9E3779B97F4A7C15))
+            at = i64(code) & mask
+            while slots[at] and not _takes(_parcel(parcels, slots[at]), place, bucket, bits):
                 at = (at + 1) & mask
             if not slots[at]:
-                slots[at], table[2 * count], table[2 * count + 1] = count, address, 0
+                slots[at], parcel = count, _parcel(parcels, count)
+                parcel[_END], parcel[_PLACE], parcel[_BUCKET] = 0, place, bucket
                 count += 1
-            group = i64(slots[at])
-            if address < table[2 * group]:
-                table[2 * group] = address
-        group_of[number] = group
-        table[2 * group + 1] += 1
-    _sort_by_group(work.links, size, groups, count, rows)
+            chosen = i64(slots[at])
+            parcel = _parcel(parcels, chosen)
+            parcel[_BUCKET] = min(parcel[_BUCKET], bucket)
+        parcel_of[number] = chosen
+        _parcel(parcels, chosen)[_END] += 1
+    _sort_by_parcel(scratch.links, size, parcels, count, rows)
     return count
 
 
 @kernel
-def partition(shape: Any, records: Any, bounds: Any, group_of: Any, rows: Any, groups: Any) -> None:
-    """Sort the records' numbers into a group for each bound, as `settle` does."""
-    words, place = len(shape), 0
-    for group in range(len(bounds)):
-        groups[group, 1] = 0
+def partition(
+    template: Any, records: Any, bounds: Any, places: Any, rows: Any, parcels: Any
+) -> None:
+    """Sort the records' numbers into a parcel for each bound."""
+    layout, place = layout_in(template), 0
+    for number in range(len(bounds)):
+        parcels[number, _END] = 0
     for number in range(len(records)):
-        record = offset(pointer(records), number * (words + 1))
-        if not in_span(bounds[place : place + 2], record, words):  # neighbours mostly agree
-            place = locate(bounds, record, words)
-        pointer(group_of)[number] = place
-        pointer(groups)[2 * place + 1] += 1
-    _sort_by_group(group_of, len(records), groups, len(bounds), rows)
+        record = record_at(layout, pointer(records), number)
+        if not in_span(bounds[place : place + 2], record, layout.words):  # neighbours mostly agree
+            place = locate(bounds, record, layout.words)
+        pointer(places)[number] = place
+        _parcel(parcels, place)[_END] += 1
+    _sort_by_parcel(places, len(records), parcels, len(bounds), rows)

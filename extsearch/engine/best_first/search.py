@@ -1,6 +1,7 @@
 """Best-first search: A*, weighted A*, uniform cost, greedy search and counting.
 
-This decides which layer is due and when there is a verdict. A Space does the expanding.
+This decides which band of the open list is due, and when there is a verdict. A Space expands the
+band: see `Shard.work` for that loop, and `expand_range` for the kernel inside it.
 """
 
 import math
@@ -10,105 +11,122 @@ from typing import Any, Protocol
 import numpy as np
 
 from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all
-from extsearch.engine.best_first.order import H_BITS, LAST_LAYER
+from extsearch.engine.best_first.band_width import BandWidth
+from extsearch.engine.best_first.order import H_BITS, TOO_COSTLY, Band, f_of
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.visit import Tally
-from extsearch.engine.labels import COST_BITS, MAX_COST, costs_in
-from extsearch.engine.search import Progress
+from extsearch.engine.records import MAX_COST, too_costly
+from extsearch.engine.search import Effort, Progress
 from extsearch_storage.errors import Damaged
 
 _NO_SOLUTION_YET = 4 * MAX_COST
+_ROUNDING = 1e-14  # of a float, which must not raise a bound
 
 
 class Space(Protocol):
     """Open and closed states: one Shard, or one on each worker of a cluster."""
 
-    def seed(self, record: list[int], layer: int) -> None: ...
+    def seed(self, record: list[int], bucket: int, /) -> None: ...
     def head(self) -> int | None: ...
     def sizes(self) -> tuple[int, int]: ...
-    def work(self, bound: int, best: int, seconds: float, stop: Callable[[], bool]) -> Tally: ...
-    def trace(self, record: list[int]) -> list[list[int]]: ...
+    def work(self, band: Any, best: int, seconds: float, stop: Callable[[], bool], /) -> Tally: ...
+    def trace(self, record: list[int], /) -> list[list[int]]: ...
     def snapshot(self) -> dict[str, Any]: ...
     def close(self) -> None: ...
 
 
 class BestFirst:
-    def __init__(
-        self,
-        problem: Problem,
-        space: Space,
-        progress: Progress,
-        saved: Any = None,
-    ) -> None:
+    def __init__(self, problem: Problem, space: Space, progress: Progress, saved: Any = None):
         self._problem, self._order = problem, problem.order
         self._space, self._progress = space, progress
-        self._bound = saved["bound"] if saved else 0 if self._order.layered else LAST_LAYER
+        self._width = BandWidth(saved.get("width_bits", 0) if saved else 0)
+        self._band: Band | None = None
+        self._f = 0  # the highest that the head of the open list has had
         if not saved:
-            self._open_start(list(problem.puzzle.pack(problem.puzzle.start)))
-        self._take_stock()
+            self._open_start()
+        elif self._order.layered:
+            self._f = saved.get("f", f_of(saved.get("bound", 0)))  # "bound" before format 3
+        self._move_on()
 
-    def _open_start(self, start: list[int]) -> None:
-        progress, evaluate, h = self._progress, self._problem.evaluate, 0
-        if evaluate:
-            h = min(int(evaluate_all(evaluate, np.array([start], np.uint64))[0]), MAX_COST)
-            progress.evaluated += h != DEAD_END
-            progress.h_sum += max(h, 0)
+    def advance(self, seconds: float, stop: Callable[[], bool]) -> None:
+        tally = self._expand_band(seconds, stop)
+        if tally.goal:
+            self._keep_solution(tally.goal)
+        self._move_on()
+
+    def _open_start(self) -> None:
+        problem, progress, h = self._problem, self._progress, 0
+        start = list(problem.puzzle.pack(problem.puzzle.start))
+        problem.audit(states := np.array([start], np.uint64))
+        if problem.evaluate:
+            h = min(int(evaluate_all(problem.evaluate, states)[0]), problem.layout.most_h)
+            progress.add(Effort(evaluated=int(h != DEAD_END), h_sum=max(h, 0)))
         if h == GOAL:
             progress.path, progress.cost = [start], 0
         elif h != DEAD_END:
-            self._space.seed([*start, h << COST_BITS], self._order.layer(0, h))
+            self._space.seed(problem.layout.start_record(start, h), self._order.bucket(0, h))
 
-    def advance(self, seconds: float, stop: Callable[[], bool]) -> None:
+    def _expand_band(self, seconds: float, stop: Callable[[], bool]) -> Tally:
+        assert self._band
         progress = self._progress
         best = _NO_SOLUTION_YET if progress.cost is None else progress.cost
-        bound = self._bound if self._order.greedy else min(self._bound, (best << H_BITS) - 1)
-        tally = self._space.work(bound, best, seconds, stop)
-        progress.expanded += tally.expanded
-        progress.generated += tally.generated
-        progress.evaluated += tally.evaluated
-        progress.h_sum += tally.h_sum
-        if self._order.unit_cost == 1 and tally.expanded:
+        band = self._band if self._order.greedy else self._band.up_to((best << H_BITS) - 1)
+        tally = self._space.work(band, best, seconds, stop)
+        progress.add(tally)
+        self._width.observe(tally)
+        if self._problem.by_depth and tally.expanded:
             depths = progress.by_depth = progress.by_depth or []
-            depths += [0] * ((self._bound >> H_BITS) + 1 - len(depths))
+            depths += [0] * (self._f + 1 - len(depths))
             depths[-1] += tally.expanded
-        if tally.goal:
-            self._keep_solution(tally.goal)
-        self._take_stock()
+        return tally
 
     def _keep_solution(self, found: list[list[int]]) -> None:
-        records = [*found, *self._space.trace(found[-1])]
-        if costs_in(records[-1][-1])[0]:
+        problem, records = self._problem, [*found, *self._space.trace(found[-1])]
+        if not problem.layout.is_start(records[-1]):
             raise Damaged("the path to a goal breaks off")
-        path = [record[:-1] for record in reversed(records)]
-        self._progress.path = unfolded = self._problem.unfold(path, self._problem.puzzle.is_goal)
-        self._progress.cost = costs_in(found[0][-1])[0] + len(unfolded) - len(path)
+        self._progress.path = path = problem.path_of(records, problem.puzzle.is_goal)
+        self._progress.cost = int(problem.layout.costs(found[0])[0]) + len(path) - len(records)
 
-    def _take_stock(self) -> None:
-        """Move on to the layer at the head of the open list, or reach the verdict."""
-        progress, order, head = self._progress, self._order, self._space.head()
+    def _move_on(self) -> None:
+        """Open the band at the head of the open list, and reach the verdict if there is one."""
+        progress, head = self._progress, self._space.head()
         progress.open, progress.closed = self._space.sizes()
+        if head == TOO_COSTLY and progress.cost is None:
+            raise too_costly()
         if head is not None:
-            self._bound = max(self._bound, order.end_of_band(head))  # the head can fall back
-        if not order.informed:
+            self._open_band(head)
+        if not self._order.informed:
             if head is None:
                 progress.verdict, progress.states = "counted", progress.closed
         elif head is None and progress.cost is None:
             progress.verdict = "unsolvable"
-        elif not order.layered:
+        elif not self._order.layered or self._prove_bound(head):
             progress.verdict = None if progress.cost is None else "solved"
-        else:
-            f = math.inf if head is None else self._bound >> H_BITS
-            cost = math.inf if progress.cost is None else progress.cost
-            # Some state on a shortest path is open with its least g, and so with f <= weight * L.
-            proven = min(f / max(order.weight, 1), cost)
-            progress.lower_bound = max(progress.lower_bound, math.ceil(proven - 1e-9))
-            progress.begin_iteration(int(min(f, cost)))
-            # An inconsistent h can leave states open below f. `verify` needs them expanded.
-            if cost <= (f if head is None or order.greedy else head >> H_BITS):
-                progress.verdict = "solved"
+
+    def _open_band(self, head: int) -> None:
+        """Under an inconsistent heuristic the head can fall back, but the band does not."""
+        if not self._order.layered:
+            self._band = Band.at(self._order, head, 0)
+        elif not self._band or head > self._band.last:
+            head = max(head, self._f << H_BITS)
+            self._f = f_of(head)
+            self._band = Band.at(self._order, head, self._width.next_bits(self._progress.closed))
+
+    def _prove_bound(self, head: int | None) -> bool:
+        """Raise the lower bound, and say whether the search for a better solution is over."""
+        progress, weight = self._progress, max(self._order.weight, 1)
+        cost = math.inf if progress.cost is None else progress.cost
+        f = math.inf if head is None else self._f
+        # A* goes on while any state is open below the cost, because `verify` needs them expanded.
+        least_open = f if head is None or self._order.greedy else f_of(head)
+        # Some state on a shortest path is open with its least g, and so with f <= weight * L.
+        proven = min(max(f, least_open) / weight, cost)
+        progress.lower_bound = max(progress.lower_bound, math.ceil(proven * (1 - _ROUNDING)))
+        progress.begin_iteration(int(min(f, cost)))
+        return cost <= least_open
 
     def snapshot(self) -> dict[str, Any]:
-        return {"bound": self._bound, **self._space.snapshot()}
+        return {"f": self._f, "width_bits": self._width.bits, **self._space.snapshot()}
 
     def close(self) -> None:
         self._space.close()

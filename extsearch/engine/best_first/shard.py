@@ -11,15 +11,17 @@ import numpy as np
 
 from extsearch.domain.kernels import States
 from extsearch.engine.best_first.closed_set import ClosedSet
+from extsearch.engine.best_first.directory import Directory
 from extsearch.engine.best_first.limits import Limits
-from extsearch.engine.best_first.lookahead import probe
+from extsearch.engine.best_first.lookahead import look_ahead
 from extsearch.engine.best_first.open_list import OpenList
+from extsearch.engine.best_first.order import Band
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.ranges import Ranges
-from extsearch.engine.best_first.scheduler import Scheduler
+from extsearch.engine.best_first.schedule import Schedule
 from extsearch.engine.best_first.tracing import trace_back
-from extsearch.engine.best_first.visit import Job, Mail, Outcome, Tally, Visitor, split_size
-from extsearch_storage.piles import Piece, Pile, Piles, stream, unpack
+from extsearch.engine.best_first.visit import Mail, Outcome, Tally, Visit, Visitor, split_size
+from extsearch_storage.piles import Piece, Pile, Piles, stream
 from extsearch_storage.store import Store
 from extsearch_storage.system import resident_bytes
 
@@ -33,64 +35,32 @@ class Shard:
         self, problem: Problem, limits: Limits, store: Store, prefix: bytes, saved: Any = None
     ) -> None:
         self.problem, self.limits, self._store = problem, limits, store
-        words = problem.words
-        self._piles = Piles(store, prefix, words + 1)
-        if saved:
-            self._piles.created = saved["piles"]
-            self.ranges = Ranges.from_json(saved["ranges"])
-            closed = [Pile(*row) for row in saved["closed"]]
-        else:
-            self.ranges, closed = Ranges.whole(words), [self._piles.new()]
-        self.closed = ClosedSet(self._piles, closed, limits.cache_bytes)
-        self.open = OpenList(self._piles, len(closed))
-        for layer, number, *row in saved["open"] if saved else ():
-            self.open.restore(layer, number, Pile(*row))
+        layout = problem.layout
+        first = Directory(1, problem.share, Ranges.whole(layout.words), [Pile(1)], [])
+        directory = Directory.from_json(saved) if saved else first
+        self._piles = Piles(store, prefix, layout.width, directory.piles_created)
+        self.ranges = directory.ranges
+        self.closed = ClosedSet(self._piles, layout, directory.closed, limits.cache_bytes)
+        self.open = OpenList(self._piles, len(self.ranges), directory.open)
+        self.outbox: list[Mail] = []  # for other shards
+        self._schedule = Schedule(problem.order, self.open, self.closed)
         self._threads = 1 if problem.interpreted else limits.threads
         self._pool = ThreadPoolExecutor(self._threads, "search")
         self._visitors: list[Visitor | None] = [None] * self._threads
-        self._turn = threading.Condition()
-        self._scheduler = Scheduler(problem.order, self.open, self.closed)
-        self._busy: set[int] = set()
-        self.outbox: list[Mail] = []  # for other shards
-        self._tally, self._best, self._halted = Tally(), 0, False
+        self._lock = threading.Condition()
+        self._checked_out: set[int] = set()
+        # Of the current call of `work`:
+        self._band, self._best, self._tally, self._halted = Band(0), 0, Tally(), False
 
-    def snapshot(self) -> dict[str, Any]:
-        self._piles.flush()
-        return {
-            "piles": self._piles.created,
-            "share": self.problem.share,
-            "ranges": self.ranges.as_json(),
-            "closed": [pile.row() for pile in self.closed.piles],
-            "open": [[layer, number, *pile.row()] for layer, number, pile in self.open.buckets()],
-        }
-
-    def close(self) -> None:
-        self._pool.shutdown()
-
-    def head(self) -> int | None:
-        return self.open.head
-
-    def sizes(self) -> tuple[int, int]:
-        return self.open.count, self.closed.count
-
-    def seed(self, record: list[int], layer: int) -> None:
-        self.open.add(layer, 0, [np.array([record], np.uint64)])
-
-    def receive(self, pieces: list[Piece]) -> None:
-        """Take in open states that another shard has sent."""
-        visitor = self._visitor(0, self.limits.capacity(self.closed.count))
-        for number, layer, addressed in visitor.sort(self.ranges, pieces):
-            self.open.add(layer, number, addressed)
-
-    def work(self, bound: int, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
-        """Expand states in layers up to `bound` that can lead to a solution cheaper than `best`.
+    def work(self, band: Any, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
+        """Expand the band's states that can lead to a solution cheaper than `best`.
 
         Returns when there are none, at a better goal, when the store is due for a commit, or
         when the time is up.
         """
-        is_new_layer = 0 <= self.open.bound < bound
-        self._scheduler.advance(bound)
-        self._tally, self._best, self._halted = Tally(), best, False
+        is_new_band = 0 <= self.open.last_due < band.last
+        self._band, self._best, self._tally, self._halted = band, best, Tally(), False
+        self._schedule.begin(band)
         deadline = time.monotonic() + seconds
 
         def halted() -> bool:
@@ -99,27 +69,91 @@ class Shard:
         def cut_short() -> bool:
             return halted() or time.monotonic() > deadline + _OVERRUN
 
-        def serve(thread: int) -> None:
-            while visit := self._next_visit(thread, deadline, cut_short):
-                visit()
+        def visit_ranges(thread: int) -> None:
+            while visit := self._check_out(deadline, cut_short):
+                outcome = self._visitor(thread, visit.capacity).run(visit, cut_short)
+                self._check_in(visit, outcome)
 
-        if is_new_layer and self.problem.probes and len(self.ranges) > 1:
-            self._on_every_thread(lambda thread: self._probe(thread, halted))
-        self._on_every_thread(serve)
+        if is_new_band and self.problem.looks_ahead and len(self.ranges) > 1:
+            self._on_every_thread(lambda thread: self._look_ahead(thread, halted))
+        self._on_every_thread(visit_ranges)
         if len(self.ranges) > 1:
-            self.closed.shrink_cache(
-                resident_bytes(self.limits.high_water) - self.limits.high_water
-            )
+            high_water = self.limits.high_water
+            self.closed.shrink_cache(resident_bytes(high_water) - high_water)
         return self._tally
+
+    def _check_out(self, deadline: float, stop: Callable[[], bool]) -> Visit | None:
+        """Choose a range, and take its due states. Waits while other threads may post some."""
+        with self._lock:
+            while True:
+                late = time.monotonic() > deadline or self._store.is_due
+                if stop() or (late and self._tally.expanded):
+                    return None
+                if choice := self._schedule.choose(self._checked_out):
+                    return self._take(*choice)
+                if not self._checked_out:
+                    return None
+                self._lock.wait()
+
+    def _take(self, number: int, band: Band) -> Visit:
+        self._checked_out.add(number)
+        capacity = self.limits.capacity(self.closed.count)
+        batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
+        visit = Visit(number, self.ranges, capacity, band, self._best, batch)
+        if self.closed.piles[number].count > split_size(capacity):
+            visit.unloaded = self.closed.pieces(number)
+        else:
+            visit.table, visit.unloaded = self.closed.lend(number, capacity)
+            last = band.last + self.problem.early_buckets
+            visit.seeds = self.open.take(number, capacity // 2, last)
+        return visit
+
+    def _check_in(self, visit: Visit, outcome: Outcome) -> None:
+        """Close the states that were expanded, and post their children."""
+        with self._lock:
+            if outcome.split_off is not None:
+                self.closed.clear(visit.number)
+            self.closed.add(visit.number, outcome.closed)
+            if visit.table:
+                self.closed.give_back(visit.number, visit.table, outcome.closed)
+            for bound, pieces in outcome.split_off or ():
+                self.ranges = self.ranges.split(bound)
+                self.closed.add_range(pieces)
+                self.open.add_range()
+            for address, bucket, pieces in outcome.mail:
+                if address >= 0:
+                    self.open.add(bucket, address, pieces)
+                else:
+                    self.outbox.append((address, bucket, pieces))
+            self._count(outcome.tally)
+            self._checked_out.remove(visit.number)
+            self._lock.notify_all()
+
+    def _count(self, tally: Tally) -> None:
+        self._tally.add(tally)
+        self._halted |= tally.goal is not None
+
+    def _look_ahead(self, thread: int, stop: Callable[[], bool]) -> None:
+        band, closed = self._band, self.closed.count
+        due = [pile for bucket, _, pile in self.open.piles() if bucket <= band.last]
+
+        def layer() -> Iterable[States]:
+            pieces = chain.from_iterable(map(self._piles.pieces, due[thread :: self._threads]))
+            return stream(pieces, self._piles.width)
+
+        visitor = self._visitor(thread, self.limits.capacity(closed))
+        tally = look_ahead(visitor, layer, closed // self._threads, band, self._best, stop)
+        with self._lock:
+            self._count(tally)
 
     def _on_every_thread(self, task: Callable[[int], None]) -> None:
         def guarded(thread: int) -> None:
             try:
                 task(thread)
             except BaseException:
-                with self._turn:
+                with self._lock:
                     self._halted = True
-                    self._turn.notify_all()
+                    self._lock.notify_all()
                 raise
 
         others = range(1, self._threads if len(self.ranges) > 1 else 1)
@@ -130,84 +164,35 @@ class Shard:
             for helper in helpers:
                 helper.result()
 
-    def _probe(self, thread: int, stop: Callable[[], bool]) -> None:
-        bound, closed = self.open.bound, self.closed.count
-        due = [pile for layer, _, pile in self.open.buckets() if layer <= bound]
-
-        def layer() -> Iterable[States]:
-            pieces = chain.from_iterable(map(self._piles.pieces, due[thread :: self._threads]))
-            return stream(pieces, self._piles.width)
-
-        visitor = self._visitor(thread, self.limits.capacity(closed))
-        tally = probe(visitor, layer, closed // self._threads, bound, self._best, stop)
-        with self._turn:
-            self._count(tally)
-
-    def _count(self, tally: Tally) -> None:
-        self._tally.add(tally)
-        self._halted |= tally.goal is not None
-
-    def _next_visit(
-        self, thread: int, deadline: float, stop: Callable[[], bool]
-    ) -> Callable[[], None] | None:
-        with self._turn:
-            while True:
-                late = time.monotonic() > deadline or self._store.is_due
-                if stop() or (late and self._tally.generated):
-                    return None
-                if choice := self._scheduler.choose(self._busy):
-                    return self._prepare(thread, *choice, stop)
-                if not self._busy:
-                    return None
-                self._turn.wait()
-
-    def _prepare(
-        self, thread: int, number: int, bound: int, stop: Callable[[], bool]
-    ) -> Callable[[], None]:
-        capacity, size = self.limits.capacity(self.closed.count), self.closed.piles[number].count
-        visitor = self._visitor(thread, capacity)
-        self._busy.add(number)
-        if size > split_size(capacity):
-            pieces = self.closed.pieces(number)
-            return lambda: self._apply(number, visitor.split_stored(pieces), None)
-        table, unloaded = self.closed.lend(number, capacity)
-        seeds = self.open.take(number, capacity // 2, bound + self.problem.ahead)
-        batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
-        job = Job(number, self.ranges, table, unloaded, seeds, bound, self._best, batch)
-        return lambda: self._apply(number, visitor.visit(job, stop), job)
-
     def _visitor(self, thread: int, capacity: int) -> Visitor:
         visitor = self._visitors[thread]
         if visitor is None or visitor.capacity != capacity:
             visitor = self._visitors[thread] = Visitor(self.problem, capacity, self._piles.cut)
         return visitor
 
-    def _apply(self, number: int, outcome: Outcome, job: Job | None) -> None:
-        with self._turn:
-            if outcome.split_off:
-                self.closed.clear(number)
-            self.closed.add(number, outcome.closed)
-            if job:
-                self.closed.give_back(number, job.table, outcome.closed)
-            for bound, pieces in outcome.split_off:
-                self.ranges = self.ranges.split(bound)
-                self.closed.add_range(pieces)
-                self.open.add_range()
-            for address, layer, pieces in outcome.mail:
-                if address >= 0:
-                    self.open.add(layer, address, pieces)
-                else:
-                    self.outbox.append((address, layer, pieces))
-            self._count(outcome.tally)
-            self._busy.remove(number)
-            self._turn.notify_all()
+    def head(self) -> int | None:
+        return self.open.head
+
+    def sizes(self) -> tuple[int, int]:
+        return self.open.count, self.closed.count
+
+    def seed(self, record: list[int], bucket: int) -> None:
+        self.open.add(bucket, 0, [np.array([record], np.uint64)])
+
+    def receive(self, pieces: list[Piece]) -> None:
+        """Take in open states that another shard has sent."""
+        visitor = self._visitor(0, self.limits.capacity(self.closed.count))
+        for number, bucket, addressed in visitor.address(self.ranges, self._band, pieces):
+            self.open.add(bucket, number, addressed)
 
     def trace(self, record: list[int]) -> list[list[int]]:
         """The record's ancestors, nearest first, for as long as they are closed here."""
-        return trace_back(self.problem, self.ranges, self._closed_records, record)
+        return trace_back(self.problem, self.ranges, self.closed.records, record)
 
-    def _closed_records(self, number: int) -> States:
-        pile = self.closed.piles[number]
-        return unpack(
-            self.closed.pieces(number), np.empty((pile.count, self._piles.width), np.uint64)
-        )
+    def snapshot(self) -> dict[str, Any]:
+        self._piles.flush()
+        piles = self.closed.piles, list(self.open.piles())
+        return Directory(self._piles.created, self.problem.share, self.ranges, *piles).as_json()
+
+    def close(self) -> None:
+        self._pool.shutdown()

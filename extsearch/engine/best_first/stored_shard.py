@@ -7,18 +7,19 @@ import numpy as np
 
 from extsearch.domain.kernels import States
 from extsearch.domain.shape import Shape
-from extsearch.engine.best_first.ownership import Share
-from extsearch.engine.best_first.ranges import Ranges
+from extsearch.engine.best_first.directory import Directory
+from extsearch.engine.records import Layout
 from extsearch_storage.piles import Pile, PileReader, unpack
 from extsearch_storage.store import Source
 
 
 class StoredShard:
     def __init__(self, source: Source, prefix: bytes, saved: dict[str, Any], shape: Shape) -> None:
-        self.reader = PileReader(source, prefix, shape.words + 1)
-        self.ranges, self.share = Ranges.from_json(saved["ranges"]), Share(*saved["share"])
-        self.closed = [Pile(*row) for row in saved["closed"]]  # by range number
-        self.open = [(layer, Pile(*row)) for layer, _, *row in saved["open"]]
+        self.layout, directory = Layout.of(shape), Directory.from_json(saved)
+        self.reader = PileReader(source, prefix, self.layout.width)
+        self.ranges, self.share = directory.ranges, directory.share
+        self.closed = directory.closed  # by range number
+        self.open = [(bucket, pile) for bucket, _, pile in directory.open]
 
     def load(self, number: int) -> States:
         pile = self.closed[number]
@@ -32,4 +33,4 @@ class StoredShard:
         for records in self.reader.records(pile):
             for word, wanted in enumerate(columns):
                 records = records[np.isin(records[:, word], wanted)]
-            yield from (record for record in records.tolist() if tuple(record[:-1]) in keys)
+            yield from (row for row in records.tolist() if tuple(row[: len(columns)]) in keys)

@@ -1,12 +1,14 @@
-"""The depth-first step for any puzzle: its batch kernels, and a duplicate test.
+"""The depth-first step for any puzzle: its batch kernels, and a transposition table.
 
-A table keeps the least g at which each state was met, and the last iteration that let it in. A
+The table keeps the least g at which each state was met, and the last iteration that let it in. A
 state is skipped if it was met more cheaply, or let in at this g in this iteration. No state on a
 cheapest path is met more cheaply, so a bounded search misses no solution within its bound.
 
 The table grows by linear hashing, one bucket at a time, so it never pauses to rehash. Once it is
 full, new states are compared with the stack alone, which still ends every cycle.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -27,18 +29,32 @@ from extsearch.domain.kernels import (
     FAILED,
     GOAL,
     Kernel,
+    States,
     call_evaluate,
     call_expand,
     compiled,
 )
+from extsearch.domain.shape import Shape
+from extsearch.engine.records import MAX_COST
 from extsearch.engine.table import copy_words, hash_state, same_state
-from extsearch.jit import Pointer, i64, inline, leading_zeros, offset, u32, u64, view
+from extsearch.jit import (
+    Pointer,
+    i64,
+    inline,
+    kernel,
+    leading_zeros,
+    offset,
+    pointer,
+    u32,
+    u64,
+    view,
+)
 
 # Places in the step's data: handles of two words each, addresses, settings and counts.
 _EXPAND, _EVALUATE = 0, 2
 _RECORDS, _BUCKETS, _CHILDREN, _COSTS, _NUMBERS, _ESTIMATES = range(4, 10)
 _WORDS, _CAPACITY, _PER_COST, _PER_MOVE = range(10, 14)
-_SIZE, _DEAD, _LET_IN, _ITERATION, _INCOMPLETE, _END = range(14, 20)
+_SIZE, _DEAD, _LET_IN, _ITERATION, _INCOMPLETE, _FREE_MOVE, _END = range(14, 21)
 
 # A record is a state, its g, and two half words. Records are numbered from 1.
 _NEXT, _LET_IN_BY = 2, 3
@@ -46,19 +62,20 @@ _DEAD_G = -1  # cheaper than any path
 _NOTES = 2
 
 
-class DuplicateTest:
+class Transpositions:
     """A move adds `per_cost` times its cost and `per_move` to g. Notes are g and the true cost."""
 
     def __init__(
         self,
-        kernels: list[Kernel],  # expand, evaluate
-        words: int,
-        branching: int,
+        expand: Kernel,
+        evaluate: Kernel,
+        shape: Shape,
         memory: int,
         *,
         per_cost: int,
         per_move: int,
     ) -> None:
+        words, branching = shape.words, shape.branching
         capacity = min(memory // (8 * (words + 2) + 4), 2**32 - 2)
         records = np.empty((capacity + 1, words + 2), np.uint64)
         buckets = np.empty(capacity + 1, np.uint32)
@@ -71,20 +88,36 @@ class DuplicateTest:
             *np.empty((3, branching + 1), np.int64),
         ]
         self._data = np.zeros(_END, np.int64)
-        self._data[:_RECORDS] = *kernels[0].handle, *kernels[1].handle
+        self._data[:_RECORDS] = *expand.handle, *evaluate.handle
         self._data[_RECORDS:_WORDS] = [array.ctypes.data for array in arrays]
         self._data[_WORDS:_SIZE] = words, capacity, per_cost, per_move
-        self.descent = Descent(compiled(_descend, DESCEND, self._data, (arrays, kernels)), _NOTES)
+        owner = arrays, expand, evaluate
+        self.descent = Descent(compiled(_descend, DESCEND, self._data, owner), _NOTES)
+        self._states, self._shown = records[1:, :words], 0
 
     def begin_iteration(self, resumed: bool) -> None:
         self._data[_ITERATION] += 1
         self._data[_LET_IN], self._data[_INCOMPLETE] = 0, resumed
 
     @property
-    def closed(self) -> bool:
+    def is_exhausted(self) -> bool:
         """Whether the iteration just ended expanded every state that was ever met."""
         data = self._data
         return not data[_INCOMPLETE] and data[_LET_IN] + data[_DEAD] == data[_SIZE]
+
+    @property
+    def met_free_move(self) -> bool:
+        return bool(self._data[_FREE_MOVE])
+
+    def newly_met(self) -> States:
+        """The states that were added since the last call."""
+        first, self._shown = self._shown, int(self._data[_SIZE])
+        return self._states[first : self._shown]
+
+    def restore(self, stack: States, met_free_move: bool) -> None:
+        """Let in the nodes of a resumed stack, or the search could circle back to them."""
+        self._data[_FREE_MOVE] = met_free_move
+        _let_in_all(self._data, stack)
 
 
 @inline
@@ -144,6 +177,17 @@ def _let_in(data: Pointer, number: int) -> None:
     halves[_LET_IN_BY] = data[_ITERATION]
 
 
+@kernel
+def _let_in_all(table: Any, nodes: Any) -> None:
+    data = pointer(table)
+    for node in nodes:
+        g = i64(node[STATE + data[_WORDS]])
+        number = _find_or_add(data, offset(pointer(node), STATE), g)
+        if number:
+            _label(data, number)[0] = min(_label(data, number)[0], g)
+            _let_in(data, number)
+
+
 @inline
 def _g_after(data: Pointer, node: Pointer, cost: int) -> int:
     return i64(node[STATE + data[_WORDS]]) + cost * data[_PER_COST] + data[_PER_MOVE]
@@ -165,6 +209,7 @@ def _descend(untyped: Pointer, node: Pointer, children: Pointer, tally: Pointer)
     for row in range(count):
         state = offset(states, row * words)
         g = _g_after(data, node, costs[row])
+        data[_FREE_MOVE] |= costs[row] == 0
         number = _find_or_add(data, state, g)
         if number:
             label = _label(data, number)
@@ -195,7 +240,7 @@ def _descend(untyped: Pointer, node: Pointer, children: Pointer, tally: Pointer)
                 _let_in(data, number)
             child = offset(children, kept * size)
             child[0], child[STATE + words] = place(depth_of(node) + 1, ordinal), g
-            child[size - 1] = i64(node[size - 1]) + costs[row]
+            child[size - 1] = min(i64(node[size - 1]) + costs[row], MAX_COST + 1)
             copy_words(offset(child, STATE), offset(states, row * words), words)
             kept += 1
             if estimates[row] == GOAL:

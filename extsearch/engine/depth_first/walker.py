@@ -5,10 +5,11 @@ is sorted by depth, and the last node of each depth lies on the current path.
 
 A part of the tree is named by a row of two ordinals for each depth: the children from the first to
 the last are still to be searched, and the next row applies below the last. No rows name the whole
-tree. That is all that a snapshot holds, and all that one thread hands to another.
+tree. That is all that one thread hands to another.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -35,21 +36,8 @@ WHOLE_TREE: Part = np.empty((0, 2), np.uint32)
 _LEAST_WORK = 2048  # worth waking a thread for
 
 # Places in a walker's tally, after those that a step knows.
-_TOP, _GUIDED = H_SUM + 1, H_SUM + 2
+_TOP, _FOLLOWED = H_SUM + 1, H_SUM + 2  # the latter counts the rows of the part walked down
 _TALLY_WORDS = 24  # two threads' tallies never share a cache line
-
-
-def forks_of(part: Part) -> list[int]:
-    """The depths at which a part has subtrees waiting."""
-    return np.flatnonzero(part[:, 0] < part[:, 1]).tolist()
-
-
-def split(part: Part, fork: int) -> tuple[Part, Part]:
-    """What is left of the subtree being searched at that fork, and all that comes after it."""
-    current, later = part.copy(), part[: fork + 1].copy()
-    current[: fork + 1, 0] = current[: fork + 1, 1]
-    later[fork, 1] -= 1
-    return current, later
 
 
 class Walker:
@@ -59,7 +47,7 @@ class Walker:
         self._nodes = np.empty((256 + branching, STATE + len(root) + descent.notes), np.uint64)
         self._root = np.array([0, *root, *[0] * descent.notes], np.uint64)
         self._spent = np.zeros(len(self._nodes), np.uint32)  # expanded nodes right below each
-        self._guide = WHOLE_TREE
+        self._part = WHOLE_TREE
         self.tally = np.zeros(_TALLY_WORDS, np.int64)
         self.tally[_TOP] = -1
 
@@ -69,15 +57,15 @@ class Walker:
 
     def begin(self, part: Part) -> None:
         self._spent[: self.tally[_TOP] + 1] = 0
-        self._nodes[0], self._guide = self._root, part
-        self.tally[_TOP] = self.tally[_GUIDED] = 0
+        self._nodes[0], self._part = self._root, part
+        self.tally[_TOP] = self.tally[_FOLLOWED] = 0
 
     def walk(self, work: int, halt: NDArray[np.uint8]) -> int:
         """Search until the work is done or any walker has set `halt`, and set it. May be FAILED."""
         if self.tally[_TOP] + self._branching >= len(self._nodes):
             self._grow()
         stack = self._nodes, self._spent, len(self._nodes) - self._branching
-        return _walk(self._descend.handle, *stack, self._guide, self.tally, work, halt)
+        return _walk(self._descend.handle, *stack, self._part, self.tally, work, halt)
 
     def _grow(self) -> None:
         length = min(2 * len(self._nodes), self._memory // (self._root.nbytes + 4))
@@ -86,8 +74,28 @@ class Walker:
                 f"the depth-first path has outgrown --memory at {len(self.remaining()):,} moves: "
                 "bound it with --depth, or choose another search"
             )
+        self._resize(length)
+
+    def _resize(self, length: int) -> None:
         self._nodes.resize((length, len(self._root)), refcheck=False)
         self._spent.resize(length, refcheck=False)
+
+    def stack(self) -> NDArray[np.uint64]:
+        return self._nodes[: self.tally[_TOP] + 1]
+
+    def states(self) -> NDArray[np.uint64]:
+        return self.stack()[:, STATE : STATE + self._words]
+
+    def restore(self, stack: NDArray[np.uint64]) -> None:
+        """Go on from another walker's stack, whose top node is the next to be expanded."""
+        nodes = stack.reshape(-1, len(self._root))
+        self._resize(len(self._nodes) + len(nodes))
+        self._nodes[: len(nodes)], self.tally[_TOP] = nodes, len(nodes) - 1
+        depths, expanded_below = self._places()[:, 1].tolist(), 0
+        for number, (depth, above) in enumerate(pairwise([*depths, 0])):
+            is_expanded = above > depth
+            self._spent[number] = 0 if is_expanded else expanded_below
+            expanded_below = expanded_below + 1 if is_expanded else 0
 
     def _path_ends(self) -> NDArray[np.intp]:
         """Where the last node of each depth is, from the root to the top."""
@@ -96,11 +104,11 @@ class Walker:
 
     def _places(self) -> NDArray[np.uint32]:
         """Each node's ordinal and depth."""
-        return self._nodes[: self.tally[_TOP] + 1].view(np.uint32)[:, :2]
+        return self.stack().view(np.uint32)[:, :2]
 
     def remaining(self) -> Part:
-        if self.tally[_GUIDED] < len(self._guide):
-            return self._guide
+        if self.tally[_FOLLOWED] < len(self._part):
+            return self._part
         ordinals, ends = self._places()[:, 0], self._path_ends()
         return np.column_stack((ordinals[ends[:-1] + 1], ordinals[ends[1:]]))
 
@@ -109,7 +117,42 @@ class Walker:
         return int(self._nodes[self.tally[_TOP], -1])
 
     def path(self) -> list[list[int]]:
-        return self._nodes[self._path_ends(), STATE : STATE + self._words].tolist()
+        return self.states()[self._path_ends()].tolist()
+
+
+def share_work(walkers: list[Walker], waiting: list[Part], depth: int) -> None:
+    """Hand idle walkers small subtrees in order, so that all near the first solution at once.
+
+    A subtree is cut off just above `depth`, where it can be.
+    """
+    idlers = [walker for walker in walkers if not walker.busy]
+    if waiting:
+        for idle in idlers[: len(waiting)]:
+            idle.begin(waiting.pop())
+        return
+    for idle in idlers:
+        parts = {walker: walker.remaining() for walker in walkers if walker.busy}
+        forks = {walker: at for walker, part in parts.items() if (at := _forks_of(part))}
+        if not forks:
+            return
+        donor = min(forks, key=forks.__getitem__)
+        fork = max((at for at in forks[donor] if at < depth), default=forks[donor][0])
+        current, later = _split(parts[donor], fork)
+        donor.begin(current)
+        idle.begin(later)
+
+
+def _forks_of(part: Part) -> list[int]:
+    """The depths at which a part has subtrees waiting."""
+    return np.flatnonzero(part[:, 0] < part[:, 1]).tolist()
+
+
+def _split(part: Part, fork: int) -> tuple[Part, Part]:
+    """What is left of the subtree being searched at that fork, and all that comes after it."""
+    current, later = part.copy(), part[: fork + 1].copy()
+    current[: fork + 1, 0] = current[: fork + 1, 1]
+    later[fork, 1] -= 1
+    return current, later
 
 
 @inline
@@ -125,10 +168,10 @@ def _keep_between(children: Pointer, count: int, size: int, first: int, last: in
 
 @kernel
 def _walk(
-    descend: Any, stack: Any, below: Any, room: int, guide: Any, counts: Any, work: int, halt: Any
+    descend: Any, stack: Any, below: Any, room: int, part: Any, counts: Any, work: int, halt: Any
 ) -> int:
     nodes, spent, tally, size = pointer(stack), pointer(below), pointer(counts), stack.shape[1]
-    top, guided, count = tally[_TOP], tally[_GUIDED], 0
+    top, followed, count = tally[_TOP], tally[_FOLLOWED], 0
     expanded = tally[WORK] = 0
     while 0 <= top < room and expanded + tally[WORK] < work:
         node, children = offset(nodes, top * size), offset(nodes, (top + 1) * size)
@@ -137,11 +180,11 @@ def _walk(
         if count == FAILED or tally[FOUND]:
             top += max(count, 0)
             break
-        if guided < len(guide):
-            first, last = guide[depth_of(node), 0], guide[depth_of(node), 1]
+        if followed < len(part):
+            first, last = part[depth_of(node), 0], part[depth_of(node), 1]
             count = _keep_between(children, count, size, first, last)
             on_course = ordinal_of(offset(node, count * size)) == last and count > 0
-            guided = guided + 1 if on_course else len(guide)
+            followed = followed + 1 if on_course else len(part)
         # Whether a node has children is a coin toss, so this is written without a branch.
         finished, is_leaf = spent[top] + 1, -(count == 0)
         spent[top], spent[top + 1] = 0, finished & ~is_leaf
@@ -149,6 +192,6 @@ def _walk(
         if halt[0] and expanded >= _LEAST_WORK:
             break
     halt[0] = 1
-    tally[_TOP], tally[_GUIDED] = top, guided
+    tally[_TOP], tally[_FOLLOWED] = top, followed
     tally[EXPANDED] += expanded
     return count
