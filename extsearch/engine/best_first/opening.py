@@ -10,16 +10,31 @@ from extsearch.engine.best_first.limits import Limits, least_capacity
 from extsearch.engine.best_first.order import Band
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.ranges import Ranges
+from extsearch.engine.best_first.search import BestFirst
 from extsearch.engine.best_first.shard import Shard
 from extsearch.engine.best_first.tracing import ancestors_among
 from extsearch.engine.best_first.visit import Visit, Visitor
 from extsearch.engine.records import Layout
+from extsearch.engine.search import Progress, Search
 from extsearch.engine.table import Table
 from extsearch.options import Resources
 from extsearch_storage import codec
 from extsearch_storage.store import Store
 
 _compiled: set[tuple[Layout, bool]] = set()
+
+
+def open_search(
+    problem: Problem,
+    resources: Resources,
+    store: Store,
+    prefix: bytes,
+    progress: Progress,
+    saved: Any = None,
+) -> Search:
+    """A search in this process, with its piles under a prefix of the store."""
+    shard = open_shard(problem, resources, store, prefix, saved)
+    return BestFirst(problem, shard, progress, saved)
 
 
 def open_shard(

@@ -34,3 +34,7 @@ class StoredShard:
             for word, wanted in enumerate(columns):
                 records = records[np.isin(records[:, word], wanted)]
             yield from (row for row in records.tolist() if tuple(row[: len(columns)]) in keys)
+
+
+def open_stored(source: Source, prefix: bytes, saved: dict[str, Any], shape: Shape) -> StoredShard:
+    return StoredShard(source, prefix, saved, shape)
