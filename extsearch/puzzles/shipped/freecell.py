@@ -1,0 +1,163 @@
+"""FreeCell, one card at a time. Safe cards go home by themselves, at no cost."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pysol_cards.cards import CardRenderer
+from pysol_cards.deal_game import Game
+from pysol_cards.random_base import RandomBase
+
+RANKS, SUITS, CELL_LETTERS, COLUMN_DIGITS = "A23456789TJQK", "CDSH", "abcdefgi", "12345678"
+# A card is 4 * rank + suit, both from 0. It rests on a support: a card, or one of these.
+FOUNDATIONS, CELLS, BASES = 52, 56, 57
+NAMES = [rank + suit for rank in RANKS for suit in SUITS] + ["home"] * 4 + ["cell", "column"]
+# The six places of a card. Its parents are the two cards that it may be put on.
+HOME, IN_CELL, AT_BASE, ON_PARENT, ON_OTHER_PARENT, AS_DEALT = range(6)
+
+comment_pattern = r"#(?!\d).*"
+one_line_pattern = r"(?:#|ms)?(\d+)(?:\W*cells\b.*)?"
+
+State = list[int]  # the place of each card, so that columns and cells have no order
+
+
+class FreeCell:
+    def __init__(self, piles: dict[str, list[int]], cells: int):
+        self.state_fields, self.start, self.cells = [6] * 52, [HOME] * 52, cells
+        self.pile_of = {"home": "h", "cell": CELL_LETTERS[:cells], "column": COLUMN_DIGITS}
+        self.supports = []  # for each card and place
+        for card in range(52):
+            parent = card // 4 * 4 + 5 - card % 2
+            self.supports.append([FOUNDATIONS + card % 4, CELLS, BASES, parent, parent + 2, BASES])
+        self.blockers = []  # dealt above a lower card of their suit, so they need a paid move
+        for pile, cards in piles.items():
+            support = BASES if pile in COLUMN_DIGITS else CELLS
+            for height, card in enumerate(cards):
+                self.pile_of[NAMES[card]], self.supports[card][AS_DEALT] = pile, support
+                self.start[card], support = self.supports[card].index(support), card
+                if any(lower in cards[:height] for lower in range(card % 4, card, 4)):
+                    self.blockers.append(card)
+        self.settle(self.start)
+
+    def loads(self, state: State) -> list[int]:
+        load = [0] * 58  # the number of cards that rest on each support
+        for card in range(52):
+            load[self.supports[card][state[card]]] += 1
+        return load
+
+    def successors(self, state: State) -> Iterator[tuple[str, State]]:
+        load = self.loads(state)
+        for card in range(52):
+            if load[card] or state[card] == HOME:
+                continue
+            uncovers_safe = is_safe(self.supports[card][state[card]], load)
+            for place in range(AS_DEALT if card < 48 else ON_PARENT):  # kings have no parents
+                target = self.supports[card][place]
+                if place == HOME:
+                    fits = load[target] == card // 4
+                elif place < ON_PARENT:
+                    fits = load[target] < (self.cells if place == IN_CELL else 8)
+                else:
+                    fits = load[target] == 0 and state[target] > IN_CELL
+                if fits and place != state[card]:
+                    child = state.copy()
+                    child[card] = place
+                    if uncovers_safe or place == HOME:
+                        self.settle(child)
+                    yield f"{NAMES[card]}-{NAMES[target]}", child
+
+    def settle(self, state: State) -> None:
+        load, suit = self.loads(state), 0
+        while suit < 4:
+            card, suit = 4 * load[FOUNDATIONS + suit] + suit, suit + 1
+            if is_safe(card, load) and not load[card]:
+                load[self.supports[card][state[card]]] -= 1
+                load[self.supports[card][HOME]] += 1
+                state[card], suit = HOME, 0  # look at every suit again
+
+    def is_goal(self, state: State) -> bool:
+        return state[48] == state[49] == state[50] == state[51] == HOME
+
+    def heuristic(self, state: State) -> int:
+        return sum(state[card] == AS_DEALT for card in self.blockers)
+
+    def greedy_score(self, state: State) -> int:
+        load = self.loads(state)
+        score = 3 * load[CELLS] + 3 * load[BASES]
+        for top in range(52):
+            card, depth = top if load[top] == 0 and state[top] != HOME else BASES, 0
+            while card < 52:  # down the pile: worst is to bury what is soon wanted at home
+                support = self.supports[card][state[card]]
+                score += (
+                    2
+                    + (support < card)
+                    + 2 * depth // (1 + card // 4 - load[FOUNDATIONS + card % 4])
+                )
+                card, depth = support, depth + 1
+        return score
+
+    def spell(self, steps: Sequence[State | str]) -> Iterator[tuple[str, str]]:
+        """Follow states, or moves in standard notation, and yield each move's name and notation."""
+        state, pile_of = self.start, self.pile_of.copy()
+        for step in steps:
+            taken = {pile_of[NAMES[card]] for card in range(52) if state[card] != HOME}
+            moves = (
+                (name, pile_of[name[:2]] + pile, child)
+                for name, child in self.successors(state)
+                for pile in pile_of[name[3:]]
+                if pile not in taken or name[3:] not in ("cell", "column")
+            )
+            illegal = str(step), str(step), state
+            name, word, state = next((move for move in moves if step in move), illegal)
+            pile_of[name[:2]] = word[1:]
+            yield name, word
+
+    def write_moves(self, path: list[State]) -> str:
+        return " ".join(word for _, word in self.spell(path[1:]))
+
+    def read_moves(self, text: str) -> list[str]:
+        return [name for name, _ in self.spell(re.findall(r"\w+", text.lower()))]
+
+
+def is_safe(card: int, load: list[int]) -> bool:
+    rank, suit = card // 4, card % 4
+    if card >= 52 or load[FOUNDATIONS + suit] != rank:
+        return False
+    other_colour = min(load[FOUNDATIONS + (suit ^ 1)], load[FOUNDATIONS + (suit ^ 3)])
+    return other_colour >= rank - 1 and load[FOUNDATIONS + (suit ^ 2)] >= rank - 2
+
+
+def read_position(text: str) -> FreeCell:
+    text, *option = re.split(r"(?i)\bcells *= *", text, maxsplit=1)
+    if option and not re.fullmatch(r"[0-8]\s*", option[0]):
+        raise ValueError(f"cells= goes last, with a number from 0 to 8, not {option[0]!r}")
+    if deal := re.fullmatch(one_line_pattern, text.strip(", \t\n"), re.IGNORECASE):
+        if not 1 <= int(deal[1]) < 2**33:
+            raise ValueError(f"there is no deal {deal[1]}: they run from 1 to {2**33 - 1}")
+        text = Game("freecell", int(deal[1]), RandomBase.DEALS_MS).calc_layout_string(
+            CardRenderer(True)
+        )
+    text = text.upper().replace("10", "T").translate(str.maketrans("♣♦♠♥,;", SUITS + "  "))
+    home, in_cells, columns = [], {}, []
+    for label, _, words in (line.rpartition(":") for line in text.strip().splitlines()):
+        if "FOUND" in label:
+            for suit, rank in re.findall(rf"([{SUITS}])-([{RANKS}])", words):
+                home += [lower + suit for lower in RANKS[: RANKS.index(rank) + 1]]
+        elif "F" in label:  # fc-solve writes an empty cell as - or as four spaces
+            slots = zip(CELL_LETTERS, re.findall(r"\S+| {4}", words), strict=False)
+            in_cells = {letter: [word] for letter, word in slots if word.strip("- ")}
+        else:
+            columns.append(words.split())
+    cells, piles = int(*option or [4]), in_cells | {str(i): c for i, c in enumerate(columns, 1)}
+    found, deck = Counter(sum(piles.values(), home)), Counter(NAMES[:52])
+    for name in (found - deck) + (deck - found):
+        raise ValueError(
+            f"{name} appears {found[name]} times" if deck[name] else f"{name} is not a card"
+        )
+    if len(columns) != 8:
+        raise ValueError(
+            f"a layout has a line for each of 8 columns (: if empty), not {len(columns)}"
+        )
+    if len(in_cells) > cells:
+        raise ValueError(f"{len(in_cells)} cards do not fit in {cells} cells")
+    return FreeCell({pile: [*map(NAMES.index, names)] for pile, names in piles.items()}, cells)
