@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import humanfriendly
-import psutil
 
 from extsearch.errors import InputError, ResourceError
 from extsearch.events import Listener
 from extsearch.options import Resources
+from extsearch_storage import system
 
 DEFAULT_MEMORY = 3 * 10**9
 LEAST_MEMORY = 256 << 20
@@ -48,11 +48,11 @@ class Settings:
 
     def resources(self) -> Resources:
         memory = _default_memory() if self.memory is None else size_in_bytes(self.memory)
-        return Resources(memory, self.threads or len(psutil.Process().cpu_affinity()))
+        return Resources(memory, self.threads or system.cores())
 
 
 def _default_memory() -> int:
     """3 GB, or what is available; more only in a program that has already used most of that."""
-    used = psutil.Process().memory_info().rss
-    available = used + psutil.virtual_memory().available * 3 // 4
+    used = system.resident_bytes()
+    available = used + system.available_bytes() * 3 // 4
     return min(max(DEFAULT_MEMORY, used + DEFAULT_MEMORY // 3), available)

@@ -55,8 +55,11 @@ class _Tools(threading.local):
 _tools = _Tools()
 
 
-def records_a_block(width: int) -> int:
+def records_per_block(width: int) -> int:
     return BLOCK_BYTES // (8 * width)
+
+
+records_a_block = records_per_block
 
 
 def count_of(block: bytes) -> int:
@@ -64,7 +67,7 @@ def count_of(block: bytes) -> int:
 
 
 def pack(records: Records) -> bytes:
-    """Pack from one to `records_a_block` records."""
+    """Pack from one to `records_per_block` records."""
     pairs = _tools.pairs[: _encode(records, _tools.pairs)]
     return b"".join((_HEADER.pack(_PAIRS, len(records)), pairs.data))
 

@@ -1,193 +1,188 @@
-"""Checksummed values of any length in one LMDB environment."""
+"""A store's LMDB environment: opening it without trusting it, reading, and committing."""
 
 import os
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from itertools import islice, takewhile
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import lmdb
-import xxhash
 from humanfriendly import format_size
 
+from extsearch_storage import btree, disk, system
+from extsearch_storage import folder as folders
 from extsearch_storage.errors import Damaged, DiskFull, StoreError
-from extsearch_storage.mapping import MappedPages
+from extsearch_storage.values import Values, chunk_key, key_hash
 
-CHUNK = 16_368  # with LMDB's header, exactly four pages: equal sizes keep the free list usable
+FORMAT = 3
+_FORMAT_KEY = b"extsearch format"
+_DIGEST_KEY = b"extsearch keys"  # holds the XOR of the hashes of all other chunks' keys
 _MAP_STEP = 1 << 16
-_CHUNK_NUMBER = 4
-_CHECKSUM = 8
 _DISK_RESERVE = 64 << 20
 
 Changes = Mapping[bytes, bytes | None]  # None deletes
 
 
-def _checksum(key: bytes, value: bytes) -> bytes:
-    return xxhash.xxh3_64_digest(value, seed=xxhash.xxh3_64_intdigest(key))
-
-
-def _chunks(key: bytes, value: bytes) -> Iterator[tuple[bytes, bytes]]:
-    whole = _checksum(key, value) + value
-    for number, start in enumerate(range(0, len(whole), CHUNK)):
-        yield key + number.to_bytes(_CHUNK_NUMBER), whole[start : start + CHUNK]
-
-
-def structural_faults(file: Path) -> list[str]:
-    """Walk the B-tree of a file at rest without LMDB, which trusts it."""
-    from lmdb import verify
-
-    try:
-        return verify.verify(str(file))
-    except verify.VerifyError as error:
-        return [str(error)]
-
-
-class Snapshot:
-    """One committed version. Pages that it sees cannot be reused, so do not keep it for long."""
-
-    def __init__(self, transaction: lmdb.Transaction, pages: MappedPages) -> None:
-        self._transaction, self._pages = transaction, pages
-
-    def get(self, key: bytes) -> bytes | None:
-        chunks: list[bytes] = []
-        while chunk := self._transaction.get(key + len(chunks).to_bytes(_CHUNK_NUMBER)):
-            chunks.append(bytes(chunk))
-            self._pages.touched()
-        if not chunks:
-            return None
-        checksum, chunks[0] = chunks[0][:_CHECKSUM], chunks[0][_CHECKSUM:]
-        value = b"".join(chunks)
-        if checksum != _checksum(key, value):
-            raise Damaged("a checksum does not match")
-        return value
-
-    def read(self, keys: Iterable[bytes]) -> list[bytes | None]:
-        return [self.get(key) for key in keys]
-
-    def keys(self, prefix: bytes, start: bytes = b"") -> Iterator[bytes]:
-        cursor = self._transaction.cursor()
-        if cursor.set_range(start or prefix):
-            keys = map(bytes, cursor.iternext(values=False))
-            for key in takewhile(lambda key: key.startswith(prefix), keys):
-                self._pages.touched()
-                if not any(key[-_CHUNK_NUMBER:]):
-                    yield key[:-_CHUNK_NUMBER]
-
-
 class Environment:
     """One thread may commit while others read."""
 
-    def __init__(
-        self,
-        path: Path,
-        *,
-        writable: bool,
-        map_size: int = 1 << 20,
-        disk_limit: int | None = None,
-    ) -> None:
-        """`path` is a folder, or a bare data file that nobody else will open."""
-        self.file = path / "data.mdb" if path.is_dir() else path
+    def __init__(self, path: Path, *, writable: bool, disk_limit: int | None = None) -> None:
+        """`path` is a store's folder, or a new data file that nobody else will open."""
+        is_store = path.is_dir()
+        self.file = path / folders.DATA if is_store else path
         self.disk_limit = disk_limit
+        self._pages = system.MappedPages(self.file)
         self._reading = threading.RLock()  # replacing the map ends every transaction
-        if path.is_dir() and self.file.stat().st_size == 0:  # LMDB would start afresh in it
-            raise Damaged(f"{self.file} is empty")
-        try:
-            self._env = lmdb.open(
-                str(path),
-                subdir=path.is_dir(),
-                lock=path.is_dir() and (writable or os.access(path, os.W_OK)),
+        self._open_values: Values | None = None
+        self._digest_at_opening = 0
+        self._is_locked = is_store and (writable or _can_join_readers(path))
+        with _reporting_errors("open"), ExitStack() as on_error:
+            with _doubting_foreign(path):
+                survey = btree.check(self.file, overflow_headers=writable) if is_store else None
+            self._lmdb = lmdb.open(
+                os.fsencode(path),
+                subdir=is_store,
+                lock=self._is_locked,
                 readonly=not writable,
-                map_size=map_size,
+                map_size=_MAP_STEP,  # which LMDB raises to the size in use
                 readahead=False,
                 meminit=True,  # or stray heap bytes would reach the file
                 max_spare_txns=0,
                 mode=0o666,
                 lib_version=0,
             )
-        except (lmdb.InvalidError, lmdb.VersionMismatchError, lmdb.CorruptedError) as error:
-            raise Damaged(f"{self.file} is no LMDB file that this version reads") from error
-        except lmdb.Error as error:
-            raise StoreError(f"cannot open the store: {error}") from error
-        self._pages = MappedPages(self.file)
-        # Reading past the end would raise SIGBUS. A sound file may lack pages, if they are free.
-        if self._used_bytes() > self.file.stat().st_size and structural_faults(self.file):
-            self.close()
-            raise Damaged(f"{self.file} is truncated")
+            on_error.callback(self.close)
+            if is_store:
+                with _doubting_foreign(path), self.transaction() as values:
+                    self._check_marks(values, survey)
+            on_error.pop_all()
+
+    def _check_marks(self, values: Values, survey: btree.Survey | None) -> None:
+        mark, digest = values.read([_FORMAT_KEY, _DIGEST_KEY])
+        if not mark:
+            raise Damaged("it has no format mark")
+        if int(mark) > FORMAT:
+            raise StoreError(
+                f"{self.file.parent} has format {int(mark)}, and this version reads up to "
+                f"{FORMAT}: upgrade extsearch"
+            )
+        if not survey or survey.commit != values.commit:  # a running writer has checked it
+            return
+        if int(mark) < 3 and not digest:
+            self._digest_at_opening = survey.key_digest
+        elif int.from_bytes(digest or b"") != survey.key_digest ^ key_hash(chunk_key(_DIGEST_KEY)):
+            raise Damaged("a key was changed, added or removed")
 
     def close(self) -> None:
         with self._pages.moving():
-            self._env.close()
-
-    def _used_bytes(self) -> int:
-        return (self._env.info()["last_pgno"] + 1) * self._env.stat()["psize"]
+            self._lmdb.close()
 
     @contextmanager
-    def snapshot(self) -> Iterator[Snapshot]:
-        with self._reading:
-            try:
-                with self._begin_reading() as transaction:
-                    yield Snapshot(transaction, self._pages)
-            except lmdb.Error as error:
-                raise Damaged(str(error)) from error
+    def transaction(self) -> Iterator[Values]:
+        """The last commit, or in a nested transaction the outer one's.
+
+        Its pages cannot be reused meanwhile, so do not keep it for long.
+        """
+        with self._reading, _reporting_errors("read"):
+            if self._open_values:
+                yield self._open_values
+                return
+            with self._begin_reading() as transaction:
+                self._open_values = (
+                    Values(transaction, self._pages)
+                    if self._is_locked
+                    else _UnlockedValues(transaction, self._pages, self._lmdb)
+                )
+                try:
+                    yield self._open_values
+                finally:
+                    self._open_values = None
+            self._remap_if_crowded()
+
+    snapshot = transaction
 
     def _begin_reading(self) -> lmdb.Transaction:
         while True:
             try:
-                return self._env.begin()
+                return self._lmdb.begin()
             except lmdb.MapResizedError:  # by the writer, in another process
-                self._resize(0)
+                self._remap(_MAP_STEP)
 
-    def _resize(self, size: int) -> None:
+    def _remap(self, size: int) -> None:
         with self._reading, self._pages.moving():
-            self._env.set_mapsize(size)
+            self._lmdb.set_mapsize(max(size - size % _MAP_STEP, _MAP_STEP))
+
+    def _remap_if_crowded(self) -> None:
+        if self._pages.is_crowded and not system.can_release_pages():
+            self._remap(self._lmdb.info()["map_size"])
 
     def read(self, keys: Iterable[bytes]) -> list[bytes | None]:
-        with self.snapshot() as snapshot:
-            return snapshot.read(keys)
+        with self.transaction() as values:
+            return values.read(keys)
 
     def keys(self, prefix: bytes) -> Iterator[bytes]:
         """Every key with a prefix, fetched in short transactions."""
-        start = prefix
+        last = None
         while True:
-            with self.snapshot() as snapshot:
-                keys = list(islice(snapshot.keys(prefix, start), 64))
+            with self.transaction() as values:
+                keys = values.next_keys(prefix, last, 64)
             if not keys:
                 return
             yield from keys
-            start = keys[-1] + (1).to_bytes(_CHUNK_NUMBER)
+            last = keys[-1]
+
+    def check_everything(self) -> None:
+        """Raise Damaged for any page or value that is, even if nothing would read it."""
+        btree.check(self.file, overflow_headers=True)
+        for key in self.keys(b""):
+            self.read([key])
 
     def commit(self, changes: Changes) -> None:
-        """Apply all of the changes durably, or none."""
+        """Put all of the values durably, or none. The store then has the newest format."""
         if not self.file.exists():
             raise StoreError(f"{self.file} was removed while it was in use")
-        self._env.reader_check()  # a dead reader would stop pages from being reused
-        room, size = self.room(), self._env.info()["map_size"]
-        while True:
-            size = min(size, room)  # the file cannot outgrow the map, which so enforces the limit
-            if size != self._env.info()["map_size"]:
-                self._resize(max(size - size % _MAP_STEP, _MAP_STEP))
-            try:
-                return self._write(changes)
-            except lmdb.MapFullError:
-                if size >= room:
-                    raise DiskFull(self._why_full(room)) from None
-                size = 2 * size + sum(len(value or b"") for value in changes.values())
-            except lmdb.Error as error:  # a full disk can surface as any I/O error
-                raise DiskFull(f"cannot write to {self.file}; is the disk full? {error}") from error
+        # Where only a new map releases pages, reading must wait: it needs one all the time.
+        with nullcontext() if system.can_release_pages() else self._reading:
+            while changes := self._write_within_room({**changes, _FORMAT_KEY: b"%d" % FORMAT}):
+                pass
 
-    def _write(self, changes: Changes) -> None:
-        with self._env.begin(write=True) as transaction:
-            cursor = transaction.cursor()
-            for key, value in sorted(changes.items()):
-                found = cursor.set_key(key + bytes(_CHUNK_NUMBER))
-                while found and cursor.key()[:-_CHUNK_NUMBER] == key:
-                    found = cursor.delete()
-                    self._pages.touched()
-                if value is not None:
-                    cursor.putmulti(_chunks(key, value))
-                    self._pages.touched()
+    def _write_within_room(self, changes: Changes) -> Changes:
+        """The file cannot outgrow the map, which so enforces the limits of the disk."""
+        room, growth = self.room(), 2 * sum(map(len, filter(None, changes.values()))) + (1 << 20)
+        with _reporting_errors("write"):
+            self._lmdb.reader_check()  # a dead reader would stop pages from being reused
+            used = (self._lmdb.info()["last_pgno"] + 1) * self._lmdb.stat()["psize"]
+            while True:
+                self._remap(min(used + growth, room))
+                try:
+                    return self._write(changes)
+                except lmdb.MapFullError:
+                    if used + growth >= room:
+                        raise DiskFull(self._why_full(room)) from None
+                    growth *= 4
+                except (lmdb.CorruptedError, lmdb.MemoryError):
+                    raise
+                except (lmdb.Error, OSError) as error:  # a full disk can show as any I/O error
+                    why = f"cannot write to {self.file}; is the disk full? {error}"
+                    raise DiskFull(why) from error
+
+    def _write(self, changes: Changes) -> Changes:
+        """One transaction. Returns the deletions that it left, to stay within its memory."""
+        with ExitStack() as cleanup:
+            transaction = self._lmdb.begin(write=True)
+            cleanup.callback(transaction.abort)  # which does nothing after a commit
+            values = Values(transaction, self._pages)
+            stored = values.get(_DIGEST_KEY)
+            digest = int.from_bytes(stored) if stored else self._digest_at_opening
+            for key in sorted(key for key, value in changes.items() if value is not None):
+                digest ^= values.replace(key, changes[key])
+            deletions = iter(sorted(key for key, value in changes.items() if value is None))
+            for key in system.while_pages_fit(deletions):
+                digest ^= values.replace(key, None)
+            values.replace(_DIGEST_KEY, digest.to_bytes(8))
+            disk.current.commit(self.file, transaction)
+        return dict.fromkeys(deletions)
 
     def room(self) -> int:
         """How large the file may grow."""
@@ -199,3 +194,69 @@ class Environment:
         if room == self.disk_limit:
             return f"the store has reached its --disk limit of {format_size(room, binary=True)}"
         return f"the disk that holds {self.file.parent} is full"
+
+
+def _can_join_readers(folder: Path) -> bool:
+    readers = folder / folders.READERS
+    return os.access(readers if readers.exists() else folder, os.W_OK)
+
+
+class _UnlockedValues(Values):
+    """For a reader that cannot tell a writer which pages it needs.
+
+    LMDB overwrites no page of the last two commits, so what was read in time is right.
+    """
+
+    def __init__(
+        self, transaction: lmdb.Transaction, pages: system.MappedPages, of: lmdb.Environment
+    ) -> None:
+        super().__init__(transaction, pages)
+        self._lmdb = of
+
+    def get(self, key: bytes) -> bytes | None:
+        with self._in_time():
+            return super().get(key)
+
+    def next_keys(self, prefix: bytes, after: bytes | None, limit: int) -> list[bytes]:
+        with self._in_time():
+            return super().next_keys(prefix, after, limit)
+
+    @contextmanager
+    def _in_time(self) -> Iterator[None]:
+        self._require_recent()
+        try:
+            yield
+        finally:
+            self._require_recent()
+
+    def _require_recent(self) -> None:
+        if self._lmdb.info()["last_txnid"] > self.commit + 1:
+            raise StoreError(
+                "the running search has replaced the checkpoint that was being read: wait until it "
+                f"stops, or get write access to the store's {folders.READERS}"
+            )
+
+
+@contextmanager
+def _reporting_errors(verb: str) -> Iterator[None]:
+    try:
+        yield
+    except (lmdb.CorruptedError, lmdb.InvalidError, lmdb.PageNotFoundError) as error:
+        raise Damaged(str(error)) from error
+    except lmdb.MemoryError as error:
+        raise StoreError(
+            f"cannot {verb} the store: the address space has no room for its file; raise the "
+            "limit that `ulimit -v` shows, and cap memory with --memory"
+        ) from error
+    except lmdb.Error as error:
+        raise StoreError(f"cannot {verb} the store: {error}") from error
+
+
+@contextmanager
+def _doubting_foreign(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Damaged as error:
+        if folders.was_claimed(folder):
+            raise
+        raise Damaged(f"{error.args[0]}; or else {folder} is no extsearch store") from error

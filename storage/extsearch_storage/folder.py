@@ -1,18 +1,20 @@
 """A store's folder: which files are ours, who is writing, and whether LMDB can live there."""
 
-import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import filelock
 import psutil
 
+from extsearch_storage import disk, system
 from extsearch_storage.errors import StoreError
 
 DATA = "data.mdb"
 UNFINISHED = "new.mdb"  # the data file until its first commit
+READERS = "lock.mdb"  # where they tell the writer which commit they are reading
 SHARD = "shard-"  # begins the name of a store that is part of the one around it
 _RUN_LOCK = "run.lock"
-_OUR_FILES = (DATA, UNFINISHED, "lock.mdb", _RUN_LOCK)
 _NETWORK_FILE_SYSTEMS = {
     *("9p", "afpfs", "afs", "beegfs", "ceph", "cifs", "davfs", "glusterfs", "gpfs", "lustre"),
     *("nfs", "nfs4", "rclone", "s3fs", "smb3", "smbfs", "sshfs", "webdav"),
@@ -58,15 +60,11 @@ def _busy(folder: Path) -> StoreError:
     return StoreError(f"{folder} is in use by a running search")
 
 
-def _lock(folder: Path) -> filelock.BaseFileLock:
-    return filelock.FileLock(folder / _RUN_LOCK, thread_local=False)
-
-
 def claim(folder: Path) -> filelock.BaseFileLock:
     """Become the only writer. LMDB itself excludes others just for one transaction."""
-    lock = _lock(folder)
+    lock = filelock.FileLock(folder / _RUN_LOCK, thread_local=False, preserve_lock_file=True)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        disk.current.make_folder(folder)
         lock.acquire(timeout=0.5)  # `is_running` holds it for an instant
     except filelock.Timeout:
         raise _busy(folder) from None
@@ -76,22 +74,25 @@ def claim(folder: Path) -> filelock.BaseFileLock:
 
 
 def is_running(folder: Path) -> bool:
-    if not os.access(folder / _RUN_LOCK, os.W_OK):
-        return False
-    try:
-        with _lock(folder).acquire(timeout=0.02, poll_interval=0.005):
-            return False
-    except filelock.Timeout:
+    """Whether a writer has its claim. To ask takes no right to write."""
+    with suppress(OSError), (folder / _RUN_LOCK).open("rb") as file:
+        for _ in range(5):  # another process may be asking too
+            if filelock.lock_descriptor(file.fileno(), blocking=False):
+                filelock.unlock_descriptor(file.fileno())
+                return False
+            time.sleep(0.005)
         return True
+    return False
 
 
-def remove(folder: Path) -> None:
-    """Delete our files, and the folder if nothing else is in it. The caller holds the claim."""
+def remove(folder: Path, claim: filelock.BaseFileLock | None = None) -> None:
+    """Delete our files, and the folder if nothing else is in it. This ends the caller's claim."""
     for shard in folder.glob(f"{SHARD}*"):
         if was_claimed(shard) and not shard.is_symlink():
             remove(shard)
-    for name in _OUR_FILES:
-        (folder / name).unlink(missing_ok=True)
+    for name in (DATA, UNFINISHED, READERS):
+        disk.current.remove(folder / name)
+    system.delete_held_lock(folder / _RUN_LOCK, claim.release if claim else lambda: None)
     if not folder.is_symlink() and not any(folder.iterdir()):
         folder.resolve().rmdir()
 

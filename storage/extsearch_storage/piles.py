@@ -31,7 +31,7 @@ def even_parts(array: NDArray[Any], limit: int) -> Iterator[NDArray[Any]]:
 
 
 def pack_blocks(records: Records) -> Iterator[bytes]:
-    return map(codec.pack, even_parts(records, codec.records_a_block(records.shape[1])))
+    return map(codec.pack, even_parts(records, codec.records_per_block(records.shape[1])))
 
 
 def unpack(pieces: Iterable[Piece], out: Records) -> Records:
@@ -48,7 +48,7 @@ def unpack(pieces: Iterable[Piece], out: Records) -> Records:
 
 def stream(pieces: Iterable[Piece], width: int) -> Iterator[Records]:
     """Each piece's records, in a buffer that the next overwrites."""
-    buffer = np.empty((codec.records_a_block(width), width), np.uint64)
+    buffer = np.empty((codec.records_per_block(width), width), np.uint64)
     return (unpack([piece], buffer) for piece in pieces)
 
 
@@ -100,7 +100,7 @@ class Piles(PileReader):
     def __init__(self, store: Store, prefix: bytes, width: int, created: int = 0) -> None:
         super().__init__(store, prefix, width)
         self.store, self.created = store, created
-        self._worth_packing = min(_WORTH_PACKING, codec.records_a_block(width) // 3)
+        self._worth_packing = min(_WORTH_PACKING, codec.records_per_block(width) // 3)
         self._unsealed: dict[int, Pile] = {}
         self._loose_bytes = 0
 

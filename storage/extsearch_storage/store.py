@@ -1,9 +1,9 @@
 """A store open for writing: changes gather in memory, and each commit is one checkpoint."""
 
 import json
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from pathlib import Path
@@ -12,13 +12,12 @@ from typing import Any, Protocol, Self
 from filelock import BaseFileLock
 from sortedcontainers import SortedDict
 
+from extsearch_storage import btree, disk
 from extsearch_storage import folder as folders
-from extsearch_storage.environment import Environment, structural_faults
-from extsearch_storage.errors import Damaged, StoreError
-from extsearch_storage.mapping import RESIDENT_BYTES
+from extsearch_storage.environment import Environment
+from extsearch_storage.errors import StoreError
+from extsearch_storage.system import MAPPED_BYTES
 
-FORMAT = 2
-_FORMAT_KEY = b"extsearch format"
 _DELETION_BYTES = 4096  # so that garbage does not pile up on disk
 _ENTRY_BYTES = 200  # what Python spends on one pending change
 
@@ -36,41 +35,29 @@ def document(source: Source, key: bytes) -> Any:
     return None if value is None else json.loads(value)
 
 
-def open_environment(folder: Path, *, writable: bool = False, **limits: Any) -> Environment:
+def _as_json(content: Any) -> bytes:
+    return json.dumps(content, separators=(",", ":")).encode()
+
+
+def open_environment(folder: Path) -> Environment:
+    """For reading. It checks the trees first, in about a tenth of a second for each gigabyte."""
     folders.require_store(folder)
-    environment = Environment(folder, writable=writable, **limits)
-    try:
-        version = document(environment, _FORMAT_KEY)
-        if version is None:
-            raise StoreError(
-                f"{folder} is no extsearch store, or is damaged: it has no format mark"
-            )
-        if version > FORMAT:
-            raise StoreError(
-                f"{folder} has format {version}, and this version reads up to {FORMAT}: "
-                "upgrade extsearch"
-            )
-    except StoreError:
-        environment.close()
-        raise
-    return environment
+    return Environment(folder, writable=False)
 
 
 def check_structure(folder: Path) -> None:
-    if faults := structural_faults(folder / folders.DATA):
-        raise Damaged(faults[0])
+    btree.check(folder / folders.DATA, overflow_headers=True)
 
 
 @dataclass(frozen=True)
 class StoreLimits:
     pending: int = 4 << 20  # bytes of changes that make a commit due
     disk: int | None = None
-    map_size: int = 1 << 20  # at first
 
     @property
     def memory(self) -> int:
         """Changes that gather; those being written, with LMDB's copy; and mapped pages."""
-        return 5 * self.pending // 2 + self.loose + RESIDENT_BYTES
+        return 5 * self.pending // 2 + self.loose + MAPPED_BYTES
 
     @property
     def loose(self) -> int:
@@ -79,10 +66,14 @@ class StoreLimits:
 
 
 class Store:
-    """Not thread-safe. It lives in memory alone until `create`."""
+    """Not thread-safe. It lives in memory alone until `create`.
 
-    def __init__(self, folder: Path, limits: StoreLimits) -> None:
-        self.folder, self.limits = folder, limits
+    With `keeps_previous`, a deletion waits one commit, so that each leaves the last one whole.
+    """
+
+    def __init__(self, folder: Path, limits: StoreLimits, *, keeps_previous: bool = False) -> None:
+        self.folder, self.limits, self._keeps_previous = folder, limits, keeps_previous
+        self._waiting_deletions: list[bytes] = []
         self._claim: BaseFileLock | None = None
         self._environment: Environment | None = None
         self._pending = SortedDict()  # of values, and None for a deletion
@@ -93,14 +84,15 @@ class Store:
         self._write: Future[None] | None = None
 
     @classmethod
-    def resume(cls, folder: Path, limits: StoreLimits) -> Self:
-        open_environment(folder).close()  # before we leave a lock in what may not be ours
-        store = cls(folder, limits)
+    def resume(cls, folder: Path, limits: StoreLimits, **options: bool) -> Self:
+        folders.require_store(folder)
+        if not folders.was_claimed(folder):  # leave no lock in what may not be ours
+            open_environment(folder).close()
+        store = cls(folder, limits, **options)
         store._claim = folders.claim(folder)
         try:
-            check_structure(folder)
             store._open()
-        except StoreError:
+        except BaseException:
             store.close()
             raise
         return store
@@ -134,11 +126,15 @@ class Store:
         self._pending_bytes += len(value) + _ENTRY_BYTES
 
     def put_document(self, key: bytes, content: Any) -> None:
-        self.put(key, json.dumps(content, separators=(",", ":")).encode())
+        self.put(key, _as_json(content))
 
     def delete(self, key: bytes) -> None:
-        """Delete a value that was put just once."""
-        if not self._forget(key):
+        """Delete a value that was put just once, and is garbage now: a crash may leave it."""
+        if self._forget(key):
+            return
+        if self._keeps_previous:
+            self._waiting_deletions.append(key)
+        else:
             self._pending[key] = None
             self._pending_bytes += _DELETION_BYTES
 
@@ -153,15 +149,24 @@ class Store:
         values = {key: self._pending.get(key, self._committing.get(key, ...)) for key in keys}
         stored = [key for key, value in values.items() if value is ...]
         if stored and self._environment:
-            values.update(zip(stored, self._environment.read(stored), strict=True))
+            values.update(zip(stored, self.read_committed(stored), strict=True))
         return [None if value is ... else value for value in values.values()]
+
+    def read_committed(self, keys: list[bytes]) -> list[bytes | None]:
+        assert self._environment, "`create` comes before the first commit"
+        try:
+            return self._environment.read(keys)
+        except StoreError:
+            self.finish_writing()  # whose failure may be the cause
+            raise
 
     def commit(self, *, wait: bool = True) -> None:
         """Make every change so far durable at once. Without `wait`, work goes on meanwhile."""
         self.finish_writing()
         assert self._environment, "`create` comes before the first commit"
         self._committing, self._pending_bytes = dict(self._pending.items()), 0
-        self._pending.clear()
+        self._pending = SortedDict.fromkeys(self._waiting_deletions)
+        self._waiting_deletions = []
         self._write = self._writer.submit(self._commit_to, self._environment, self._compress)
         self._compress = {}
         if wait:
@@ -193,35 +198,49 @@ class Store:
             while some := list(islice(keys, 10_000)):
                 self._environment.commit(dict.fromkeys(some))
 
-    def create(self, *prefixes: bytes) -> None:
-        """Make the folder now. It never exists without what is pending under these prefixes."""
+    def create(self, *prefixes: bytes, more: Iterable[tuple[bytes, Any]] = ()) -> None:
+        """Make the store now. It never exists without what is pending under these prefixes, nor
+        without the `more` documents, which need not fit in memory."""
         folders.require_local(self.folder)
         folders.require_vacant(self.folder)
-        self._claim = folders.claim(self.folder)
-        unfinished = self.folder / folders.UNFINISHED
+        claim = folders.claim(self.folder)
         if (self.folder / folders.DATA).exists():  # another run got in before our claim
+            claim.release()
             raise StoreError(f"{self.folder} already holds a search")
-        unfinished.unlink(missing_ok=True)
-        environment = Environment(unfinished, writable=True)
         try:
-            first = {key: self._pending[key] for at in prefixes for key in self._pending_under(at)}
-            environment.commit({_FORMAT_KEY: b"%d" % FORMAT, **first})
-        finally:
-            environment.close()
-        unfinished.rename(self.folder / folders.DATA)
-        for directory in (self.folder, self.folder.resolve().parent):
-            descriptor = os.open(directory, os.O_RDONLY)
-            os.fsync(descriptor)
-            os.close(descriptor)
-        self._open()
+            self._write_data_file(prefixes, more)
+            self._open()
+        except BaseException as error:
+            with suppress(OSError):
+                folders.remove(self.folder, claim)
+            claim.release()
+            if isinstance(error, OSError):
+                raise StoreError(f"cannot make the store {self.folder}: {error}") from error
+            raise
+        self._claim = claim
+
+    def _write_data_file(self, prefixes: Iterable[bytes], more: Iterable[Any]) -> None:
+        """Under another name, until it is whole."""
+        unfinished, folder = self.folder / folders.UNFINISHED, self.folder.resolve()
+        disk.current.remove(unfinished)
+        with closing(Environment(unfinished, writable=True)) as environment:
+            changes = {
+                key: self._pending[key] for at in prefixes for key in self._pending_under(at)
+            }
+            size = 0
+            for key, content in more:
+                changes[key] = _as_json(content)
+                size += len(changes[key]) + _ENTRY_BYTES
+                if size > self.limits.pending:
+                    environment.commit(changes)
+                    changes, size, environment.disk_limit = {}, 0, self.limits.disk
+            environment.commit(changes)
+        disk.current.rename(unfinished, self.folder / folders.DATA)
+        for each in (folder, *folder.parents):  # any of them may be new
+            disk.current.sync_folder(each)
 
     def _open(self) -> None:
-        self._environment = open_environment(
-            self.folder,
-            writable=True,
-            map_size=self.limits.map_size,
-            disk_limit=self.limits.disk,
-        )
+        self._environment = Environment(self.folder, writable=True, disk_limit=self.limits.disk)
 
     def close(self, *, remove: bool = False) -> None:
         """Uncommitted changes are lost."""
@@ -229,6 +248,8 @@ class Store:
         if self._environment:
             self._environment.close()
         if self._claim:
-            if remove:
-                folders.remove(self.folder)
-            self._claim.release()
+            try:
+                if remove:
+                    folders.remove(self.folder, self._claim)
+            finally:
+                self._claim.release()

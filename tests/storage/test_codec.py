@@ -15,7 +15,7 @@ def records_like_a_search(rng, count, width, density):
 @pytest.mark.parametrize("density", [0, 0.001, 0.1, 1])
 def test_blocks_come_back_whole(width, density):
     rng = np.random.default_rng(width)
-    for count in (1, 2, 9, 100, codec.records_a_block(width)):
+    for count in (1, 2, 9, 100, codec.records_per_block(width)):
         records = records_like_a_search(rng, count, width, density)
         for block in (codec.pack(records), codec.compress(codec.pack(records))):
             out = np.full((count + 1, width), 7, np.uint64)

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from extsearch_storage import folder
-from extsearch_storage import store as stores
 from extsearch_storage.errors import Damaged, DiskFull, StoreError
 from extsearch_storage.piles import Pile, Piles, unpack
 from extsearch_storage.store import Store, StoreLimits, open_environment
@@ -22,7 +21,7 @@ def new_store(path, **limits):
 
 def test_a_store_behaves_like_a_dictionary_while_its_map_grows(tmp_path):
     chance, model = random.Random(1), {}
-    with new_store(tmp_path, map_size=1 << 16) as store:
+    with new_store(tmp_path) as store:
         for step in range(400):
             key = step.to_bytes(2)
             model[key] = chance.randbytes(chance.choice([1, 500, 16_360, 16_361, 70_000]))
@@ -39,7 +38,7 @@ def test_a_store_behaves_like_a_dictionary_while_its_map_grows(tmp_path):
         store.put(b"never committed", b"x")
     with closing(open_environment(tmp_path)) as environment:
         assert environment.read(model) == list(model.values())
-        assert set(environment.keys(b"")) == {*model, b"extsearch format"}
+        assert set(environment.keys(b"")) == {*model, b"extsearch format", b"extsearch keys"}
 
 
 def test_piles_keep_every_record_through_checkpoints(tmp_path):
@@ -106,7 +105,7 @@ def test_damage_is_named_and_nothing_is_overwritten(filled, damage, cause):
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(stores, "FORMAT", 99)
+        patch.setattr("extsearch_storage.environment.FORMAT", 99)
         with new_store(tmp_path):
             pass
     with pytest.raises(StoreError, match=r"format 99.*upgrade"):
