@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from extsearch.errors import ResourceError as ResourceError
     from extsearch.events import Result as Result
     from extsearch.puzzles.custom.checker import check_puzzle as check_puzzle
+    from extsearch.puzzles.custom.loading import load_puzzle as load_puzzle
     from extsearch.puzzles.custom.puzzle import OwnPuzzle as OwnPuzzle
-    from extsearch.puzzles.custom.puzzle import load_puzzle as load_puzzle
     from extsearch.puzzles.gaps.deals import deal as deal
     from extsearch.puzzles.gaps.puzzle import Gaps as Gaps
     from extsearch.puzzles.tiles.puzzle import Tiles as Tiles
@@ -30,7 +30,7 @@ _HOMES = {
     "deal": "extsearch.puzzles.gaps.deals",
     "Tiles": "extsearch.puzzles.tiles.puzzle",
     "OwnPuzzle": "extsearch.puzzles.custom.puzzle",
-    "load_puzzle": "extsearch.puzzles.custom.puzzle",
+    "load_puzzle": "extsearch.puzzles.custom.loading",
     "check_puzzle": "extsearch.puzzles.custom.checker",
     "inspect": "extsearch.runs.inspection",
     "verify": "extsearch.runs.verification",

@@ -12,11 +12,11 @@ import click
 
 from extsearch.cli.exits import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, NO_RESOURCE
 from extsearch.errors import InputError, ResourceError
+from extsearch.puzzles.registry import BUILT_IN
+from extsearch.views.escaping import printable
 from extsearch_storage.errors import StoreError
 
 _MODULES = {
-    "gaps": "solve",
-    "tiles": "solve",
     "run": "custom",
     "resume": "resume",
     "inspect": "stored",
@@ -31,10 +31,18 @@ _MODULES = {
 
 
 class Commands(click.Group):
+    def main(self, args: Any = None, *more: Any, **options: Any) -> Any:
+        """The context's `obj` says whether the command is the whole process, and no caller's."""
+        return super().main(args, *more, **{"obj": args is None, **options})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [*BUILT_IN, *_MODULES]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in BUILT_IN:
+            from extsearch.cli.solve import solving_command
+
+            return solving_command(cmd_name)
         if cmd_name not in _MODULES:
             return None
         return getattr(
@@ -51,7 +59,7 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except (InputError, StoreError, ResourceError, OSError, MemoryError) as error:
-            click.echo(f"Error: {str(error) or 'out of memory'}", err=True)
+            click.echo(printable(f"Error: {str(error) or 'out of memory'}"), err=True)
             ctx.exit(BAD_INPUT if isinstance(error, InputError) else NO_RESOURCE)
 
 

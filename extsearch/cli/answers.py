@@ -4,15 +4,17 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from extsearch.cli.boards import STDIN, lines_of, located
 from extsearch.errors import InputError
+from extsearch.puzzles.files import STDIN, lines_of, located
 from extsearch.puzzles.notation.text import uncommented
 
 LONGEST_ANSWER = 20_000_000  # characters: a depth-first search prints long solutions
 
 _VERDICT = re.compile(r"\s*(?:Solution is\b:?(.*)|(No solution|Search aborted|Reachable:.*))", re.I)
+_JSON = re.compile(r'\s*\{\s*("|\}|$)')
 _NO_MOVE = re.compile(
     r"^\s*moves?\s*[:=]|(?<!\S)\d+[.):](?=\s+\S)|(?<!\S)(?:-+>?|\u2192)(?!\S)", re.I
 )
@@ -22,25 +24,29 @@ _MOVE = re.compile(r"""[^\s,;.\[\]"'()][^\s,;.\[\]"'()]*(?:\(\d\))?""")
 class Answer(NamedTuple):
     """What one position is to be played with."""
 
-    moves: list[str] | None  # None where the solver gave no solution
+    moves: list[str] | str | None  # a text is still to be read; None where the solver gave none
     verdict: str = ""  # what it gave instead
     position: int | None = None  # where the output says
 
 
-def read_answers(words: Sequence[str]) -> Iterator[Answer]:
+def read_answers(words: Sequence[str], as_text: bool = False) -> Iterator[Answer]:
     """From a command's arguments: moves, or one file's name. With none, from standard input."""
     file = words[0] if words else STDIN
     if len(words) > 1 or (file != STDIN and not _names_a_file(file)):
-        yield from answers_in(" ".join(words).splitlines())
+        yield from answers_in(" ".join(words).splitlines(), as_text)
         return
     try:
-        yield from answers_in(lines_of(file, LONGEST_ANSWER))
+        yield from answers_in(lines_of(file, LONGEST_ANSWER), as_text)
     except InputError as error:
         raise located(error, file) from None
 
 
-def answers_in(lines: Iterable[str]) -> Iterator[Answer]:
-    """An answer for each verdict of the solver. A text with no verdict is one list of moves."""
+def answers_in(lines: Iterable[str], as_text: bool = False) -> Iterator[Answer]:
+    """An answer for each verdict of the solver. A text with no verdict is one list of moves.
+
+    `as_text` leaves texts whole, for a puzzle whose moves may have any names.
+    """
+    read = str.strip if as_text else _moves
     typed: list[str] = []
     record = ""  # a JSON object, which may have been spread over lines
     solver_spoke = False
@@ -49,31 +55,35 @@ def answers_in(lines: Iterable[str]) -> Iterator[Answer]:
         unanswered += len(line) + 1
         if unanswered > LONGEST_ANSWER:
             raise InputError(f"line {number}: more than {LONGEST_ANSWER} characters of moves")
-        if record or line.lstrip().startswith("{"):
+        if record or (_JSON.match(line) if as_text else line.lstrip().startswith("{")):
             whole = line.rstrip().endswith("}") and not (record and line[0].isspace())
             record += line
             if whole:
                 yield from _from_json(record, number)
                 record, solver_spoke, unanswered = "", True, 0
         elif found := _VERDICT.match(line):
-            yield Answer(None, found[2]) if found[2] else Answer(_moves(found[1]))
+            yield Answer(None, found[2]) if found[2] else Answer(read(found[1]))
             solver_spoke, unanswered = True, 0
         elif line.startswith("Iteration f="):
             solver_spoke = True
         elif not solver_spoke:
-            typed += _moves(line)
+            typed.append(line)
     if record:
         raise InputError("the JSON output is cut short")
-    if typed and not solver_spoke:
-        yield Answer(typed)
+    if not solver_spoke and (moves := read("\n".join(typed))):
+        yield Answer(moves)
 
 
 def _names_a_file(word: str) -> bool:
-    return os.path.exists(word) or bool(re.search(r"\.[a-z]{3,5}$", word))  # noqa: PTH110
+    """Pipes count, and so does a missing file whose name has a usual ending."""
+    if os.path.exists(word):  # noqa: PTH110 (moves may be too long for a Path)
+        return not Path(word).is_dir()
+    return bool(re.search(r"\.(txt|jsonl?|out|log|sol|csv|moves)$", word))
 
 
-def _moves(line: str) -> list[str]:
-    return _MOVE.findall(_NO_MOVE.sub(" ", uncommented(line)))
+def _moves(text: str) -> list[str]:
+    lines = (_NO_MOVE.sub(" ", uncommented(line)) for line in text.splitlines())
+    return [move for line in lines for move in _MOVE.findall(line)]
 
 
 def _from_json(text: str, line: int) -> Iterator[Answer]:

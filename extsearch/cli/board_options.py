@@ -1,41 +1,44 @@
-"""The options that say which puzzle a board belongs to."""
+"""The arguments and options that say which positions to read, and how."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 
+from extsearch.domain.built_in import Option
 from extsearch.errors import InputError
-from extsearch.puzzles.gaps.rules import RULES
+
+files_argument = click.argument(
+    "files", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
+)
 
 
-class SizeType(click.ParamType):
-    name = "WxH"
+def reading_options(options: Iterable[Option]) -> Callable[[Any], Any]:
+    """Gives a command these options of built-in puzzles."""
 
-    def convert(
-        self, value: str, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[int, int]:
-        from extsearch.puzzles.tiles.notation import read_size
+    def decorate(command: Any) -> Any:
+        for option in reversed(list(options)):
+            command = click.option(
+                f"--{option.name}",
+                type=click.Choice(option.choices, case_sensitive=False) if option.choices else str,
+                callback=parsed_by(option.parse) if option.parse else None,
+                default=option.default,
+                show_default=True,
+                metavar=option.metavar,
+                help=option.help,
+            )(command)
+        return command
 
+    return decorate
+
+
+def parsed_by(parse: Callable[[str], Any]) -> Callable[..., Any]:
+    """An option's callback."""
+
+    def callback(ctx: click.Context, param: click.Parameter, text: str | None) -> Any:
         try:
-            return read_size(value)
+            return None if text is None else parse(text)
         except InputError as error:
-            self.fail(str(error), param, ctx)
+            raise click.BadParameter(str(error)) from None
 
-
-rules_option = click.option(
-    "--rules",
-    type=click.Choice(RULES, case_sensitive=False),
-    default=RULES[0],
-    show_default=True,
-    help="Gaps: with 'locked' a 2 in column 1 never moves; with 'fixed' each suit has its row.",
-)
-goal_option = click.option(
-    "--goal",
-    default="ordered",
-    show_default=True,
-    help="Tiles: ordered, blank-first, spiral, a board, or a file that holds one.",
-)
-size_option = click.option(
-    "--size",
-    type=SizeType(),
-    metavar="WxH",
-    help="Tiles: width and height, for a board on one line that is not square.",
-)
+    return callback

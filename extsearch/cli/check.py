@@ -6,74 +6,61 @@ from typing import Any
 import click
 
 from extsearch.cli import exits
-from extsearch.cli.answers import read_answers
-from extsearch.cli.board_options import goal_option, rules_option, size_option
-from extsearch.cli.boards import STDIN
-from extsearch.cli.games import paired, position_option, read_either
+from extsearch.cli.games import Games, game_command, named_moves
 from extsearch.domain.puzzle import Puzzle
+from extsearch.domain.replay import Line, best_line, lines_of_play
 from extsearch.errors import IllegalMove, InputError
+from extsearch.puzzles.files import STDIN
+from extsearch.views.escaping import printable
+from extsearch.views.playthrough import outcome
 
 
-@click.command()
-@click.argument("board", type=click.Path(allow_dash=True))
-@click.argument("moves", nargs=-1)
-@rules_option
-@goal_option
-@size_option
-@position_option
-@click.pass_context
-def check(
-    ctx: click.Context,
-    board: str,
-    moves: tuple[str, ...],
-    rules: str,
-    goal: str,
-    size: tuple[int, int] | None,
-    position: int | None,
-) -> None:
+@game_command
+def check(**arguments: Any) -> None:
     """Test whether moves are legal and win.
 
-    BOARD is a file of Gaps or sliding-tile positions, or - for standard input. MOVES are moves,
-    or a file with moves or the solver's output; without them, standard input is read. The exit
-    status is 0 if every position is won, and 1 if not.
+    BOARD is a file of positions, or - for standard input. It is left out for a --puzzle that has
+    no `read_position`. MOVES are moves, or a file with moves or the solver's output; without them,
+    standard input is read. The exit status is 0 if every position is won, and 1 if not.
 
     \b
     Examples:
       extsearch check deal.txt 4d 8d 6c 2s1
       extsearch gaps deal.txt | extsearch check deal.txt
       extsearch check boards.txt solutions.json --goal spiral
+      extsearch check --puzzle sokoban level.xsb dlUrrrdLullddrUluRuulDrddrruLdlUU
     """
-    if board == STDIN and moves in ((), (STDIN,)):
+    given = Games(**arguments)
+    if given.board == STDIN and list(given.moves) in ([], [STDIN]):
         raise click.UsageError("the board is on standard input, so give the moves as arguments")
-    games = paired(read_either(board, rules, goal, size), read_answers(moves), position)
-    head = list(islice(games, 2))
-    status = exits.DECIDED
+    games = given.paired()
+    head, status = list(islice(games, 2)), exits.DECIDED
     for number, puzzle, answer in chain(head, games):
         prefix = f"Position {number}: " if len(head) > 1 else ""
         if isinstance(puzzle, InputError) or answer is None:
             cause = puzzle if isinstance(puzzle, InputError) else "no moves were given"
-            click.echo(f"{prefix or 'Error: '}{cause}", err=True)
+            click.echo(printable(f"{prefix or 'Error: '}{cause}"), err=True)
             status = exits.BAD_INPUT
             continue
         if answer.moves is None:
             won, report = False, f"No moves to check ({answer.verdict})"
         else:
             won, report = _judge(puzzle, answer.moves)
-        click.echo(prefix + report)
+        click.echo(printable(prefix + report))
         status = max(status, exits.DECIDED if won else exits.REJECTED)
-    ctx.exit(status)
+    raise click.exceptions.Exit(status)
 
 
-def _judge(puzzle: Puzzle[Any], moves: list[str]) -> tuple[bool, str]:
+def _judge(puzzle: Puzzle[Any], given: str | list[str]) -> tuple[bool, str]:
     """Whether the moves win, and a report that shows the board where they do not."""
-    from extsearch.views.playthrough import outcome, states
-
-    state = puzzle.start
+    lines = [Line(puzzle.start)]
     try:
-        for after in states(puzzle, moves):
-            state = after
+        moves = named_moves(given, puzzle)
+        for after in lines_of_play(puzzle, moves):
+            lines = after
     except IllegalMove as fault:
-        return False, f"{fault}\n{puzzle.draw(state)}"
-    if puzzle.is_goal(state):
-        return True, outcome(True, len(moves))
-    return False, f"{outcome(False, len(moves))}\n{puzzle.draw(state)}"
+        return False, f"{printable(str(fault), keep='')}\n{puzzle.draw(lines[0].state)}"
+    line = best_line(puzzle, lines)
+    won = puzzle.is_goal(line.state)
+    report = outcome(won, len(moves), line.cost)
+    return won, report if won else f"{report}\n{puzzle.draw(line.state)}"

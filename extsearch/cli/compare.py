@@ -10,12 +10,11 @@ import click
 
 from extsearch import compare as searches
 from extsearch.cli import exits
-from extsearch.cli.board_options import goal_option, size_option
-from extsearch.cli.boards import Files, read_tiles
+from extsearch.cli.board_options import files_argument, reading_options
 from extsearch.cli.search_options import json_option, memory_option
-from extsearch.cli.solve import files_argument
 from extsearch.errors import InputError
 from extsearch.events import Compiling, Event, Result
+from extsearch.puzzles.files import Files, positions_in
 from extsearch.puzzles.tiles.puzzle import Tiles
 from extsearch.views import comparison
 from extsearch.views.report import Report
@@ -36,8 +35,7 @@ class _Progress(Report):
 
 @click.command()
 @files_argument
-@goal_option
-@size_option
+@reading_options(Tiles.options)
 @click.option(
     "--depth",
     type=click.IntRange(0),
@@ -75,7 +73,8 @@ def compare(
     """
     if as_csv and as_json:
         raise click.UsageError("choose one of --csv and --json")
-    positions, status, gap = read_tiles(files, goal, size), exits.DECIDED, ""
+    positions = positions_in(files, Tiles.reader({"goal": goal, "size": size}))
+    status, gap = exits.DECIDED, ""
     rows = csv.writer(sys.stdout, lineterminator="\n")
     if as_csv:
         rows.writerow(comparison.COLUMNS)

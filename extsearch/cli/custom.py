@@ -1,57 +1,93 @@
-"""The commands for a puzzle of the user's own: `run` and `check-puzzle`."""
+"""The commands for users' and shipped puzzles: `run` and `check-puzzle`."""
 
 from functools import partial
-from pathlib import Path
-from typing import Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import extsearch
 from extsearch.cli import exits
-from extsearch.cli.running import report_run
-from extsearch.cli.search_options import PUZZLE_FILE, method_options, resource_options
+from extsearch.cli.board_options import files_argument
+from extsearch.cli.own_puzzles import load_definition, own_positions
+from extsearch.cli.running import report_run, solve_positions
+from extsearch.cli.search_options import method_options, resource_options
+from extsearch.domain.puzzle import Puzzle
+from extsearch.errors import InputError
+from extsearch.puzzles.custom.names import is_shipped
+from extsearch.puzzles.files import Files
+from extsearch.views.escaping import printable
 
-puzzle_argument = click.argument("puzzle_file", metavar="PUZZLE.py", type=PUZZLE_FILE)
+if TYPE_CHECKING:
+    from extsearch.puzzles.custom.checker import PuzzleCheck
 
 
 @click.command()
-@puzzle_argument
+@click.argument("puzzle")
+@files_argument
 @method_options(("zero", "own"))
 @resource_options
-def run(puzzle_file: Path, **options: Any) -> None:
-    """Solve a puzzle of your own, defined in a Python file.
+def run(puzzle: str, files: Files, **options: Any) -> None:
+    """Solve a puzzle of your own, or a shipped one.
 
-    The file defines `start`, `successors(state)`, `is_goal(state)` and perhaps `heuristic(state)`.
+    PUZZLE is a Python file that defines `start`, `successors(state)` and `is_goal(state)`, or one
+    of freecell, sokoban, rush-hour, peg, pancake and hanoi. Those, and a file that defines
+    `read_position(text)`, take their positions from FILES or standard input.
 
     \b
-    Example:
+    Examples:
       extsearch run docs/examples/bridge.py
+      seq 100 | extsearch run freecell --search any
+      extsearch run sokoban levels.xsb -t 10
     """
-    puzzle = extsearch.load_puzzle(puzzle_file)
-    report_run(partial(extsearch.solve_all, [puzzle]), puzzle_file, **options)
+    definition = load_definition(puzzle)
+    positions = own_positions(definition, files)
+    needed_to_resume: Any = None if is_shipped(puzzle) else puzzle
+    if isinstance(definition, Puzzle):
+        report_run(partial(extsearch.solve_all, list(positions)), needed_to_resume, **options)
+    else:
+        solve_positions(files, positions, needed_to_resume, **options)
 
 
 @click.command()
-@puzzle_argument
+@click.argument("puzzle")
+@files_argument
 @click.option(
     "--limit", type=click.IntRange(2), default=200_000, show_default=True, help="States to check."
 )
-def check_puzzle(puzzle_file: Path, limit: int) -> None:
-    """Test a puzzle's heuristic and batch form against its plain rules.
+def check_puzzle(puzzle: str, files: Files, limit: int) -> None:
+    """Test a puzzle's heuristic, symmetry and fast form against its plain rules.
+
+    PUZZLE and FILES are as for `run`.
 
     \b
     Example:
       extsearch check-puzzle docs/examples/bridge.py
     """
-    check = extsearch.check_puzzle(extsearch.load_puzzle(puzzle_file), limit=limit)
+    positions = own_positions(load_definition(puzzle), files)
+    head, status = list(islice(positions, 2)), exits.DECIDED
+    for number, position in enumerate(chain(head, positions), 1):
+        prefix = f"Position {number}: " if len(head) > 1 else ""
+        if isinstance(position, InputError):
+            click.echo(printable(f"{prefix or 'Error: '}{position}"), err=True)
+            status = exits.BAD_INPUT
+            continue
+        check = extsearch.check_puzzle(position, limit=limit)
+        for remark in position.remarks():
+            click.echo(printable(remark), err=True)
+        click.echo(printable(prefix + _findings(check)))
+        status = max(status, exits.REJECTED if check.counter_example else exits.DECIDED)
+    raise click.exceptions.Exit(status)
+
+
+def _findings(check: "PuzzleCheck") -> str:
     if check.counter_example:
-        click.echo(f"Counter-example: {check.counter_example}")
-        raise click.exceptions.Exit(exits.REJECTED)
-    scope = "all" if check.complete else "the first"
-    click.echo(f"No fault in {scope} {check.states} reachable states.")
-    if check.solvable:
-        shape = "consistent" if check.consistent else "inconsistent, which costs only time"
-        click.echo(f"The heuristic never overestimates on the {check.solvable} that reach a goal.")
-        click.echo(f"It is {shape}.")
-    else:
-        click.echo("None reaches a goal, so the heuristic is untested: try a smaller instance.")
+        return f"Counter-example: {check.counter_example}"
+    some = "all" if check.complete else "the first"
+    head = f"No fault in {some} {check.states} reachable states."
+    if not check.solvable:
+        return f"{head}\nNone reaches a goal, so the heuristic is untested: try a smaller instance."
+    return (
+        f"{head}\nThe heuristic never overestimates on the {check.solvable} that reach a goal.\n"
+        f"It is {'consistent' if check.consistent else 'inconsistent, which costs only time'}."
+    )

@@ -7,8 +7,11 @@ from itertools import chain
 import click
 from click.core import ParameterSource
 
-from extsearch.cli.board_options import SizeType, goal_option, rules_option
+from extsearch.cli.board_options import parsed_by, reading_options
+from extsearch.puzzles.gaps.puzzle import RULES_OPTION
 from extsearch.puzzles.gaps.rules import WIDTHS
+from extsearch.puzzles.tiles.notation import read_size
+from extsearch.puzzles.tiles.puzzle import GOAL_OPTION, Tiles, goal_text
 
 LONGEST_SCRAMBLE = 100_000
 
@@ -37,15 +40,19 @@ def _ranges(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) 
     metavar="N",
     help="Gaps: a narrower board, without the ranks above N.",
 )
-@click.option("--tiles", type=SizeType(), metavar="WxH", help="Deal solvable sliding-tile boards.")
+@click.option(
+    "--tiles",
+    callback=parsed_by(read_size),
+    metavar="WxH",
+    help="Deal solvable sliding-tile boards.",
+)
 @click.option(
     "--scramble",
     type=click.IntRange(0, LONGEST_SCRAMBLE),
     metavar="K",
     help="Start from the goal and take back K random moves.",
 )
-@rules_option
-@goal_option
+@reading_options([RULES_OPTION, GOAL_OPTION])
 @click.pass_context
 def deal(
     ctx: click.Context,
@@ -87,9 +94,7 @@ def _gaps_dealer(columns: int, rules: str, moves: int | None) -> Callable[[int],
 
 
 def _tiles_dealer(size: tuple[int, int], goal: str, moves: int | None) -> Callable[[int], str]:
-    from extsearch.cli.boards import goal_text
     from extsearch.puzzles.tiles import deals
-    from extsearch.puzzles.tiles.puzzle import Tiles
 
     width, height = size
     puzzle = Tiles(tuple(range(width * height)), goal_text(goal, size), size)

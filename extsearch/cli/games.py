@@ -1,25 +1,43 @@
-"""What `check` and `replay` share: boards of either puzzle, each paired with its moves."""
+"""What `check` and `replay` share: positions of any puzzle, each paired with its moves."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import click
 
-from extsearch.cli.answers import Answer
-from extsearch.cli.boards import Positions, from_files, gaps_in, goal_text, tiles_in
+from extsearch.cli.answers import Answer, read_answers
+from extsearch.cli.board_options import reading_options
+from extsearch.cli.move_names import moves_in
+from extsearch.cli.own_puzzles import load_definition, own_positions
+from extsearch.domain.built_in import Positions, Reader
 from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
+from extsearch.puzzles.files import STDIN, positions_in
 from extsearch.puzzles.notation.text import counted
+from extsearch.puzzles.registry import BUILT_IN, built_in
 
 TELLING_LINES = 200  # that are read to tell which puzzle a file holds
 
-position_option = click.option(
-    "--position",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Take only this position of a file that has several.",
-)
+
+def game_command(function: Callable[..., None]) -> click.Command:
+    """A command with the arguments and options that `Games` takes."""
+    decorators: list[Any] = [
+        click.command(context_settings={"ignore_unknown_options": True}),  # a move may be "-1"
+        click.argument("words", metavar="[BOARD] [MOVES]...", nargs=-1),
+        reading_options([option for kind in BUILT_IN for option in built_in(kind).options]),
+        click.option("--puzzle", help="Your own puzzle's file, or a shipped puzzle's name."),
+        click.option(
+            "--position",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="Take only this position of a file that has several.",
+        ),
+    ]
+    command: Any = function
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
 
 
 class Game(NamedTuple):
@@ -28,9 +46,37 @@ class Game(NamedTuple):
     answer: Answer | None
 
 
-def read_either(file: str, rules: str, goal: str, size: tuple[int, int] | None) -> Positions:
-    """Gaps positions if the file has cards, else sliding tiles."""
-    goal = goal_text(goal, size)
+class Games:
+    """The first word names the positions, unless the puzzle has its own. The rest give moves."""
+
+    def __init__(
+        self, words: Sequence[str], puzzle: str | None, position: int | None, **reading: Any
+    ) -> None:
+        for word in words:
+            if word.startswith("--" if puzzle else "-") and word.strip("-")[:1].isalpha():
+                raise click.NoSuchOption(word)
+        definition = load_definition(puzzle) if puzzle else None
+        self._only, self._has_free_names = position, bool(definition)
+        self.board: str | None = None
+        if isinstance(definition, Puzzle):
+            self.moves, self._positions = words, own_positions(definition, [])
+        else:
+            self.board, *self.moves = words or [STDIN]
+            read = definition.positions if definition else _any_built_in(reading)
+            self._positions = positions_in([self.board], read)
+
+    def paired(self, *, with_moves: bool = True) -> Iterator[Game]:
+        answers = read_answers(self.moves, self._has_free_names) if with_moves else iter(())
+        return paired(self._positions, answers, self._only)
+
+
+def named_moves(moves: str | list[str], puzzle: Puzzle[Any]) -> list[str]:
+    return moves_in(moves, puzzle) if isinstance(moves, str) else moves
+
+
+def _any_built_in(options: dict[str, Any]) -> Reader:
+    """Reads by the first puzzle that finds a position, or else by the first that finds a fault."""
+    readers = [built_in(kind).reader(options) for kind in BUILT_IN]
 
     def read(source: Iterable[str]) -> Positions:
         lines = iter(source)
@@ -38,12 +84,14 @@ def read_either(file: str, rules: str, goal: str, size: tuple[int, int] | None) 
             head = list(islice(lines, TELLING_LINES))
         except InputError as unreadable:
             return iter([unreadable])
-        cards = list(gaps_in(head, rules))
-        if _has_board(cards) or (cards and not _has_board(tiles_in(head, goal, size))):
-            return gaps_in(chain(head, lines), rules)
-        return tiles_in(chain(head, lines), goal, size)
 
-    return from_files([file], read)
+        def fit(reader: Reader) -> tuple[bool, bool]:
+            found = list(reader(head))
+            return any(isinstance(each, Puzzle) for each in found), bool(found)
+
+        return max(readers, key=fit)(chain(head, lines))
+
+    return read
 
 
 def paired(positions: Positions, answers: Iterator[Answer], only: int | None) -> Iterator[Game]:
@@ -68,7 +116,3 @@ def paired(positions: Positions, answers: Iterator[Answer], only: int | None) ->
         raise InputError(
             f"there are solutions for more than the {counted(number, 'position')} given"
         )
-
-
-def _has_board(positions: Iterable[Puzzle[Any] | InputError]) -> bool:
-    return any(isinstance(position, Puzzle) for position in positions)

@@ -1,25 +1,27 @@
 """`extsearch replay`: a solution, animated in the terminal or as an HTML page."""
 
+import os
 import sys
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import click
 
 import extsearch
 from extsearch.cli import exits
-from extsearch.cli.answers import Answer, read_answers
-from extsearch.cli.board_options import goal_option, rules_option, size_option
-from extsearch.cli.boards import STDIN
-from extsearch.cli.games import paired, position_option, read_either
+from extsearch.cli.answers import Answer
+from extsearch.cli.games import Games, game_command, named_moves
 from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
+from extsearch.puzzles.files import STDIN
+from extsearch.views.escaping import printable
+from extsearch.views.playthrough import frames, has_pieces, play_through
 
 
-@click.command()
-@click.argument("board", type=click.Path(allow_dash=True), default=STDIN)
-@click.argument("moves", nargs=-1)
+@game_command
 @click.option(
     "-o",
     "--html",
@@ -43,27 +45,14 @@ from extsearch.errors import InputError
     metavar="N",
     help="Give up solving after so many seconds.",
 )
-@rules_option
-@goal_option
-@size_option
-@position_option
 def replay(
-    board: str,
-    moves: tuple[str, ...],
-    html: str | None,
-    delay: float,
-    solve: bool,
-    time_limit: float | None,
-    rules: str,
-    goal: str,
-    size: tuple[int, int] | None,
-    position: int | None,
+    html: str | None, delay: float, solve: bool, time_limit: float | None, **arguments: Any
 ) -> None:
     """Show a solution, move by move.
 
-    BOARD is a file with a Gaps or sliding-tile position; without it, standard input is read.
-    MOVES are moves, or a file with moves or the solver's output, which may also be piped in.
-    Where no moves are given, the board is solved first.
+    BOARD is a file with a position; without it, standard input is read. It is left out for a
+    --puzzle that has no `read_position`. MOVES are moves, or a file with moves or the solver's
+    output, which may also be piped in. Where no moves are given, the board is solved first.
 
     \b
     Examples:
@@ -71,36 +60,53 @@ def replay(
       extsearch replay deal.txt 4d 8d 6c 2s1
       extsearch gaps deal.txt | extsearch replay deal.txt --html deal.html
       extsearch deal 1 --tiles 3x3 | extsearch replay
+      extsearch replay --puzzle docs/examples/bridge.py
     """
-    from extsearch.views.playthrough import play_through
-
-    if solve and moves:
+    given = Games(**arguments)
+    if solve and given.moves:
         raise click.UsageError("give moves or --solve, not both")
-    piped = board != STDIN and not solve and sys.stdin is not None and not sys.stdin.isatty()
-    answers = read_answers(moves) if moves or piped else iter(())
-    games = paired(read_either(board, rules, goal, size), answers, position)
-    (_, puzzle, answer), *others = islice(games, 2)
+    if html and html != "-":
+        _refuse_to_overwrite(html, [*arguments["words"], *arguments.values()])
+    piped = given.board != STDIN and not solve and sys.stdin is not None and not sys.stdin.isatty()
+    (_, puzzle, answer), *others = islice(given.paired(with_moves=bool(given.moves) or piped), 2)
     if isinstance(puzzle, InputError):
         raise puzzle
     if others:
         raise InputError("there are several positions: choose one with --position N")
-    if answer is None and moves:
+    if html and not has_pieces(puzzle):
+        raise InputError("--html draws Gaps and sliding tiles only: this puzzle is shown as text")
+    if answer is None and given.moves:
         raise InputError("no moves were given for this position")
     answer = answer or _solved(puzzle, time_limit)
     if answer.moves is None:
-        click.echo(f"No moves to show ({answer.verdict})", err=True)
+        click.echo(printable(f"No moves to show ({answer.verdict})"), err=True)
         sys.exit(exits.ABORTED if "aborted" in answer.verdict else exits.REJECTED)
-    game = play_through(puzzle, answer.moves)
+    moves = named_moves(answer.moves, puzzle)
     if html:
         from extsearch.views.replay_html import page
 
-        _write(html, page(game))
+        _write(html, page(play_through(puzzle, moves)))
+        return
+    from rich.console import Console
+
+    from extsearch.views.replay_terminal import show, show_frames
+
+    if has_pieces(puzzle):
+        show(play_through(puzzle, moves), Console(), delay)
     else:
-        from rich.console import Console
+        show_frames(frames(puzzle, moves), Console(), delay)
 
-        from extsearch.views.replay_terminal import show
 
-        show(game, Console(), delay)
+def _refuse_to_overwrite(output: str, arguments: Iterable[Any]) -> None:
+    """Files are compared, not names, for the sake of links and of redirected standard input."""
+    if not Path(output).is_file():
+        return
+    names: list[int | str] = [each for each in arguments if isinstance(each, str)]
+    for source in [*names, 0]:
+        with suppress(OSError):
+            is_input = os.path.samestat(os.stat(source), os.stat(output))  # noqa: PTH116
+            if is_input:
+                raise InputError(f"{output} is an input, which --html would overwrite")
 
 
 def _solved(puzzle: Puzzle[Any], time_limit: float | None) -> Answer:

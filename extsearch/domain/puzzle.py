@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from extsearch.domain.shape import Shape
 from extsearch.errors import IllegalMove, InputError
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from extsearch.domain.descent import Descent
     from extsearch.domain.kernels import Kernel, States
 
-State = TypeVar("State", bound=Hashable)
+State = TypeVar("State")
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,22 @@ class Puzzle(ABC, Generic[State]):
     The engine searches with the kernels. The plain rules name and check what it finds.
     """
 
-    kind: ClassVar[str]
+    kind: str
     heuristics: tuple[str, ...]  # the names that `heuristic` takes, the default last
     start: State
     shape: Shape
     key_bits: int = 64  # a cluster keeps together the states that agree in so many leading bits
+    may_have_misread = False  # release 0.2.0 may have stored states that do not come back as such
+
+    @property
+    def twin(self) -> str | None:
+        """What messages call the kernels' form, or None if they only call the plain rules."""
+        return "compiled"
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether a state may differ from its `canonical` form."""
+        return False
 
     @abstractmethod
     def successors(self, state: State) -> Iterable[tuple[str, State, int]]:
@@ -64,12 +75,21 @@ class Puzzle(ABC, Generic[State]):
     @abstractmethod
     def is_goal(self, state: State) -> bool: ...
 
+    def canonical(self, state: State) -> State:
+        """The representative of the state's symmetry class, which the search stores for it."""
+        return state
+
+    def hashable(self, state: State) -> Hashable:
+        """The state as a member of a set."""
+        return state
+
+    def plain_heuristic(self, name: str) -> Callable[[State], float] | None:
+        """One of `heuristics`, or `auto` for the `guide`, where it exists in plain Python."""
+        return (lambda state: 0) if name == "zero" else None
+
     @abstractmethod
     def pack(self, state: State) -> Sequence[int]:
-        """The state's words, which symmetric states may share.
-
-        What changes least often goes in the high bits of the first.
-        """
+        """The words of its canonical form. What changes least often leads the first."""
 
     @abstractmethod
     def unpack(self, words: Sequence[int]) -> State: ...
@@ -94,7 +114,7 @@ class Puzzle(ABC, Generic[State]):
     def heuristic(self, name: str, resources: Resources) -> Heuristic:
         """One of `heuristics`, with any tables that it needs built or loaded."""
 
-    def with_shape(self, shape: Shape) -> Puzzle[State]:
+    def with_shape(self, shape: Shape) -> Self:
         """This puzzle as a store has it, or with more room after `Outgrown`."""
         reshaped = copy(self)
         reshaped.shape = shape
@@ -109,6 +129,18 @@ class Puzzle(ABC, Generic[State]):
         """
         return
 
+    def remarks(self) -> list[str]:
+        """What the user should know about the kernels made so far, and has not yet been told."""
+        return []
+
+    def after_search(self) -> None:
+        """A run is over: what has changed in the puzzle's data since it began was its own doing."""
+        return
+
+    def counter(self) -> Kernel:
+        """The `expand` kernel of a count."""
+        return self.expander()
+
     def guide(self, resources: Resources) -> Heuristic:
         """What steers `--search any`. It may overestimate, but its dead ends must be real."""
         return self.heuristic(self.heuristics[-1], resources)
@@ -117,9 +149,18 @@ class Puzzle(ABC, Generic[State]):
         """What a best-first search by this method expands with, if not the `expander`."""
         return None
 
+    def pack_all(self, states: Sequence[State]) -> States:
+        """A row for each state as it is, canonical or not."""
+        import numpy as np
+
+        return np.array([self.pack(state) for state in states], np.uint64)
+
+    def unpack_all(self, states: States) -> list[State]:
+        return [self.unpack(words) for words in states.tolist()]
+
     def write_all(self, states: States) -> list[str]:
         """What `write` gives for each packed state."""
-        return [self.write(self.unpack(words)) for words in states.tolist()]
+        return [self.write(state) for state in self.unpack_all(states)]
 
     def draw(self, state: State) -> str:
         """The state laid out for a person to read."""
@@ -133,10 +174,11 @@ class Puzzle(ABC, Generic[State]):
 
         None is left at `auto`, except that `any` with the heuristic `auto` follows the `guide`.
         """
-        search = "astar" if asked.search == "auto" else asked.search
-        named = asked.heuristic != "auto" or search == "any"
-        heuristic = asked.heuristic if named else self.heuristics[-1]
-        return [replace(asked, search=search, heuristic=heuristic)]
+        method = replace(asked, search="astar") if asked.search == "auto" else asked
+        is_guided = method.mode.uses_h and not method.mode.shortest
+        if method.heuristic == "auto" and not is_guided:
+            return [replace(method, heuristic=self.heuristics[-1])]
+        return [method]
 
     def refutation(self) -> str | None:
         """Why there is no solution, where an argument shows it without a search."""
@@ -147,18 +189,27 @@ class Puzzle(ABC, Generic[State]):
         state, steps = self.start, []
         for words in path[1:]:
             target = self.unpack(words)
-            moves = [step for step in self.successors(state) if step[1] == target]
+            moves = [step for step in self.successors(state) if self.canonical(step[1]) == target]
             if not moves:
-                raise InputError(
-                    "the search made a move that the puzzle's plain rules do not allow, from\n"
-                    f"{self.write(state)}\nto\n{self.write(target)}"
-                )
+                raise self._no_such_move(state, target)
+            if len(moves) > 1:  # equal states of different classes are stored apart
+                moves = [step for step in moves if list(self.pack(step[1])) == list(words)] or moves
             steps.append(min(moves, key=lambda step: (step[2], step[0])))
-            state = target
+            state = steps[-1][1]
         return steps
+
+    def _no_such_move(self, state: State, target: State) -> InputError:
+        return InputError(
+            "the search made a move that the puzzle's plain rules do not allow, from\n"
+            f"{self.write(state)}\nto\n{self.write(target)}"
+        )
 
     def write_moves(self, path: Sequence[State]) -> str | None:
         """The way through these states, where its notation is more than the moves' names."""
+        return None
+
+    def read_moves(self, text: str) -> list[str] | None:
+        """The names of the moves from the start, for a text such as `write_moves` gives."""
         return None
 
     def play(self, state: State, move: str) -> tuple[State, int]:
@@ -167,3 +218,8 @@ class Puzzle(ABC, Generic[State]):
             if name == move:
                 return child, cost
         raise IllegalMove(f"{move} is not a legal move here")
+
+    def play_all(self, state: State, move: str) -> list[tuple[State, int]]:
+        """Like `play`, for each move of that name: several may share one."""
+        named = [(child, cost) for name, child, cost in self.successors(state) if name == move]
+        return named or [self.play(state, move)]

@@ -1,11 +1,12 @@
 """Moves played on a board under the plain rules, for checking and for showing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from extsearch.domain.puzzle import Puzzle, State
-from extsearch.errors import IllegalMove
+from extsearch.domain.puzzle import Puzzle
+from extsearch.domain.replay import best_line, final_lines
 from extsearch.puzzles.gaps.puzzle import Gaps
 from extsearch.puzzles.gaps.rules import GAP
 from extsearch.puzzles.notation.text import counted
@@ -52,36 +53,37 @@ class Playthrough:
 
     @property
     def ending(self) -> str:
-        return outcome(self.won, len(self.slides))
+        return outcome(self.won, len(self.slides), len(self.slides))
 
 
-def outcome(won: bool, moves: int) -> str:
+def outcome(won: bool, moves: int, cost: int) -> str:
     if won:
-        return f"Won in {counted(moves, 'move')}"
+        return f"Won in {counted(moves, 'move')}" + f", at a cost of {cost}" * (cost != moves)
     return f"Not won after {counted(moves, 'legal move')}"
 
 
-def states(puzzle: Puzzle[State], moves: Iterable[str]) -> Iterator[State]:
-    """The state after each move, up to an IllegalMove that says which and why."""
-    state = puzzle.start
-    for number, move in enumerate(moves, 1):
-        try:
-            state, _ = puzzle.play(state, move)
-        except IllegalMove as why:
-            raise IllegalMove(f"Move {number} is illegal: {why}") from None
-        yield state
+def frames(puzzle: Puzzle[Any], moves: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """For any puzzle: each state as it draws it, after a caption that names the next move."""
+    line = best_line(puzzle, final_lines(puzzle, moves))
+    captions = [f"Move {number} of {len(moves)}: {move}" for number, move in enumerate(moves, 1)]
+    captions.append(outcome(puzzle.is_goal(line.state), len(moves), line.cost))
+    return ((text, puzzle.draw(state)) for text, state in zip(captions, line.path(), strict=True))
 
 
-def play_through(puzzle: Puzzle[Any], moves: Iterable[str]) -> Playthrough:
+def has_pieces(puzzle: Puzzle[Any]) -> bool:
+    """Whether its moves can be shown as slides, by `play_through`."""
+    return isinstance(puzzle, Gaps | Tiles)
+
+
+def play_through(puzzle: Puzzle[Any], moves: Sequence[str]) -> Playthrough:
+    (line,) = final_lines(puzzle, moves)
     slides = []
-    board = puzzle.start
-    for after in states(puzzle, moves):
+    for board, after in pairwise(line.path()):
         name = next(name for name, child, _ in puzzle.successors(board) if child == after)
         changed = [cell for cell, content in enumerate(board) if content != after[cell]]
         source, target = sorted(changed, key=lambda cell: _piece(board[cell]) is None)
         slides.append(Slide(name, source, target))
-        board = after
-    won = puzzle.is_goal(board)
+    won = puzzle.is_goal(line.state)
     assert isinstance(puzzle, Gaps | Tiles)
     if isinstance(puzzle, Gaps):
         title = f"Gaps, {puzzle.rules} rules"

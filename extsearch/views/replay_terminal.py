@@ -1,12 +1,14 @@
 """A replay in the terminal."""
 
 import time
+from collections.abc import Iterable
 from itertools import zip_longest
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from extsearch.views.escaping import printable
 from extsearch.views.playthrough import Piece, Playthrough, Slide
 
 CELL = 5  # columns of text: 13 cards with their margins fit in 80
@@ -25,6 +27,15 @@ def show(game: Playthrough, console: Console, delay: float) -> None:
         for done, (board, slide) in steps:
             live.update(_frame(game, done, board, slide), refresh=True)
             time.sleep(delay if slide else 0)
+
+
+def show_frames(frames: Iterable[tuple[str, str]], console: Console, delay: float) -> None:
+    """Print each caption and drawing in turn, with the delay only in a terminal."""
+    for done, (caption, drawing) in enumerate(frames):
+        if done:
+            time.sleep(delay if console.is_terminal else 0)
+            console.out()
+        console.out(printable(caption, keep=""), printable(drawing), sep="\n", highlight=False)
 
 
 def _frame(game: Playthrough, done: int, board: list[Piece | None], slide: Slide | None) -> Group:

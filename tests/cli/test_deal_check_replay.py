@@ -5,9 +5,10 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from extsearch import Gaps, Tiles
 from extsearch.cli import main
-from extsearch.cli.boards import read_gaps, read_tiles
 from extsearch.errors import InputError
+from extsearch.puzzles.files import positions_in
 from extsearch.puzzles.gaps.deals import deal
 from extsearch.puzzles.gaps.notation import read_boards
 
@@ -191,8 +192,10 @@ def test_replay_refuses(run, arguments, status, cause):
 
 def test_files_are_read_in_turn_and_named_in_errors(run):
     run("deal 1", bad=BAD, empty="")
-    items = list(read_gaps(["bad.txt", "empty.txt", "gaps.txt"], "locked"))
+    items = list(
+        positions_in(["bad.txt", "empty.txt", "gaps.txt"], Gaps.reader({"rules": "locked"}))
+    )
     assert [str(error).split(":")[0] for error in items[:2]] == ["bad.txt", "empty.txt"]
     assert items[2].rules == "locked"
-    (misfit,) = read_tiles(["tiles.txt"], "1 2 3 0", None)
+    (misfit,) = positions_in(["tiles.txt"], Tiles.reader({"goal": "1 2 3 0", "size": None}))
     assert isinstance(misfit, InputError)

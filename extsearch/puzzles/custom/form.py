@@ -8,6 +8,8 @@ from extsearch.domain.shape import Shape
 
 Estimate = Literal["heuristic", "greedy_score"] | None
 
+MAX_SCORE = 1 << 32  # a greater greedy_score counts as this, even an infinite one
+
 
 class Form(Protocol):
     """Packs a definition's states, and makes kernels of its functions."""

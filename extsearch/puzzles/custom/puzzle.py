@@ -1,46 +1,36 @@
 """A user's definition as a Puzzle. docs/own-puzzles.md describes what it must hold."""
 
-import ast
-import sys
-from collections.abc import Hashable, Iterator, Sequence
-from importlib.util import decode_source
-from os import PathLike
-from pathlib import Path
-from types import ModuleType
-from typing import Any
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
 
-from extsearch.domain.kernels import Kernel
+import numpy as np
+
+from extsearch.domain.kernels import Kernel, States, expand_all
 from extsearch.domain.puzzle import Heuristic, Puzzle
-from extsearch.errors import InputError
+from extsearch.domain.shape import Outgrown, Shape
+from extsearch.errors import IllegalMove, InputError
 from extsearch.options import Resources
+from extsearch.puzzles.custom.audit import Auditor
 from extsearch.puzzles.custom.batch_form import BatchForm
 from extsearch.puzzles.custom.callbacks import INFINITE_H, checked_costs, users_code
-from extsearch.puzzles.custom.fingerprint import fingerprint
-from extsearch.puzzles.custom.form import Form
+from extsearch.puzzles.custom.compiled.form import CompiledForm
+from extsearch.puzzles.custom.form import MAX_SCORE, Estimate, Form
+from extsearch.puzzles.custom.interim import Fingerprint
+from extsearch.puzzles.custom.literals import read_literal, write_literal
 from extsearch.puzzles.custom.plain_form import PlainForm, as_step
 
-_PLAIN = ("start", "successors", "is_goal")
+Step: TypeAlias = tuple[str, Any, int]  # a move's name, the state it leads to, and its cost
+Recipe: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # for pickle, which clusters use
+
+_REQUIRED = ("start", "successors", "is_goal")
 _BATCH = ("pack", "unpack", "batch_successors", "batch_is_goal")
-_OPTIONAL = ("heuristic", "batch_heuristic")
+_HEURISTICS = ("heuristic", "batch_heuristic")
+_NAMES = (*_REQUIRED, *_BATCH, *_HEURISTICS, "state_fields", "canonical_form", "greedy_score")
+_MOVES_SHOWN = 12
 
-
-def load_puzzle(path: str | PathLike[str]) -> "OwnPuzzle":
-    """Run a Python file, and make a puzzle of what it defines."""
-    try:
-        source = decode_source(Path(path).read_bytes())
-    except (OSError, SyntaxError, UnicodeError) as error:
-        raise InputError(f"{path} cannot be read as Python source: {error}") from None
-    return _from_source(source, str(path))
-
-
-def _from_source(source: str, path: str) -> "OwnPuzzle":
-    module = sys.modules["extsearch_puzzle"] = ModuleType("extsearch_puzzle")
-    module.__file__ = path
-    if (folder := str(Path(path).resolve().parent)) not in sys.path:
-        sys.path.append(folder)  # for the modules beside it
-    with users_code():
-        exec(compile(source, path, "exec"), vars(module))
-    return OwnPuzzle(module, Path(path).name, (source, path))
+_told: set[str] = set()  # remarks
 
 
 class OwnPuzzle(Puzzle[Any]):
@@ -48,85 +38,230 @@ class OwnPuzzle(Puzzle[Any]):
 
     kind = "own puzzle"
 
-    def __init__(self, definition: Any, name: str = "", file: tuple[str, str] | None = None):
-        self._rules, self._name, self._file = definition, name or "a Python object", file
-        has = {name for name in _PLAIN + _BATCH + _OPTIONAL if hasattr(definition, name)}
+    def __init__(self, definition: Any, name: str = "", recipe: Recipe | None = None) -> None:
+        self.rules, self.recipe = definition, recipe or (OwnPuzzle, (definition,))
+        self._has = has = {name for name in _NAMES if hasattr(definition, name)}
         batched = any(name.startswith("batch_") for name in has)
-        if missing := [name for name in _PLAIN + _BATCH * batched if name not in has]:
-            raise InputError(f"{self._name} does not define {', '.join(missing)}")
-        self.heuristics = ("zero", "own") if has & set(_OPTIONAL) else ("zero",)
-        self.start = definition.start
-        self._digest = fingerprint([file and file[0], {n: getattr(definition, n) for n in has}])
-        self._form: Form = BatchForm(definition) if batched else PlainForm(definition)
-        self.shape = self._form.first_shape()
+        if missing := [name for name in _REQUIRED + _BATCH * batched if name not in has]:
+            raise InputError(f"{name or 'a Python object'} does not define {', '.join(missing)}")
+        self.heuristics = ("zero", "own") if has & set(_HEURISTICS) else ("zero",)
+        self._holds_lists = "state_fields" in has
+        form = CompiledForm if self._holds_lists else BatchForm if batched else PlainForm
+        self._form: Form = form(definition)
+        with users_code():
+            self.start = self._fresh(definition.start)
+        self._kernels: dict[Hashable, Kernel] = {}
+        self._auditor = Auditor()
+        self._fingerprints: list[Fingerprint] = []
 
     def __copy__(self) -> "OwnPuzzle":
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+        same = object.__new__(type(self))
+        vars(same).update(vars(self))
+        return same
 
     def __reduce__(self) -> Any:
-        shape = {"shape": self.shape}
-        return (
-            (_from_source, self._file, shape) if self._file else (OwnPuzzle, (self._rules,), shape)
-        )
+        return (*self.recipe, {"shape": self.shape})
 
     def spec(self) -> dict[str, Any]:
-        return {"board": self.write(self.start), "definition": self._digest}
+        """The digest is of the definition as it is now, which may not be as it was made."""
+        self._fingerprints[:] = [Fingerprint(self.rules)]
+        return {"board": self.write(self.start), "digest": self._fingerprints[0].digest}
 
-    def successors(self, state: Any) -> Iterator[tuple[str, Hashable, int]]:
+    def after_search(self) -> None:
+        for fingerprint in self._fingerprints:
+            fingerprint.after_search()
+        self._kernels.clear()  # they hold a copy of data that the user may now change
+
+    # The plain rules
+
+    def _fresh(self, state: Any) -> Any:
+        """The user's code may change a list that it is given, or one that it has yielded."""
+        return list(state) if self._holds_lists else state
+
+    def _steps(self, state: Any) -> Iterator[tuple[Any, Any, int]]:
+        """Lazily, so within `users_code`."""
+        holds_lists = self._holds_lists
+        for step in self.rules.successors(self._fresh(state)) or ():
+            move, child, cost = as_step(step)
+            if type(cost) is not int or cost < 0:
+                cost = int(checked_costs(cost))
+            yield move, list(child) if holds_lists else child, cost
+
+    def successors(self, state: Any) -> list[Step]:
         with users_code():
-            steps = [as_step(step) for step in self._rules.successors(state) or ()]
-        return ((str(move), child, int(checked_costs(cost))) for move, child, cost in steps)
+            return [(str(move), child, cost) for move, child, cost in self._steps(state)]
 
     def is_goal(self, state: Any) -> bool:
-        with users_code():
-            return bool(self._rules.is_goal(state))
+        return self._call(self.rules.is_goal, state, bool)
 
-    def plain_estimate(self, state: Any) -> float | None:
-        """The plain heuristic's value, where a batch heuristic is its twin."""
-        if not all(hasattr(self._rules, name) for name in _OPTIONAL):
-            return None
+    def _call(self, function: Any, state: Any, convert: Callable[[Any], Any] | None = None) -> Any:
         with users_code():
-            return self._rules.heuristic(state)
+            result = function(self._fresh(state))
+            return convert(result) if convert else result
+
+    @property
+    def is_symmetric(self) -> bool:
+        return "canonical_form" in self._has
+
+    def canonical(self, state: Any) -> Any:
+        if "canonical_form" not in self._has:
+            return state
+        return self._call(self.rules.canonical_form, state, self._fresh)
+
+    def hashable(self, state: Any) -> Hashable:
+        return tuple(state) if self._holds_lists else state
+
+    def _estimate(self, name: str) -> Estimate:
+        """The user's function behind a heuristic's name, or behind `auto` for the guide."""
+        if name == "auto" and "greedy_score" in self._has:
+            return "greedy_score"
+        return "heuristic" if name != "zero" and "own" in self.heuristics else None
+
+    def plain_heuristic(self, name: str) -> Callable[[Any], float] | None:
+        estimate = self._estimate(name)
+        if not estimate:
+            return super().plain_heuristic("zero")
+        if "own" in self.heuristics and "heuristic" not in self._has:
+            return None  # there is only a batch_heuristic
+        return self._greedy_score if estimate == "greedy_score" else self._lower_bound
+
+    def _lower_bound(self, state: Any) -> float:
+        return self._call(self.rules.heuristic, state)
+
+    def _greedy_score(self, state: Any) -> float:
+        """A score may overestimate, so only the heuristic can call a state a dead end."""
+        if "heuristic" in self._has and self._lower_bound(state) == math.inf:
+            return math.inf
+        return self._call(self.rules.greedy_score, state, lambda score: min(score, MAX_SCORE))
+
+    # Packed states and kernels
+
+    @cached_property
+    def shape(self) -> Shape:  # type: ignore[override]
+        return self._form.first_shape()
 
     def pack(self, state: Any) -> Sequence[int]:
-        return self._form.pack(state, self.shape)
+        return self._form.pack(self.canonical(state), self.shape)
 
     def unpack(self, words: Sequence[int]) -> Any:
         return self._form.unpack(words, self.shape)
 
+    def pack_all(self, states: Sequence[Any]) -> States:
+        rows = [self._form.pack(state, self.shape) for state in states]
+        return np.array(rows, np.uint64).reshape(len(states), self.shape.words)
+
+    def expander(self) -> Kernel:
+        return self._kernel(self._form.expander)
+
+    def heuristic(self, name: str, resources: Resources) -> Heuristic:
+        estimate = self._estimate(name)
+        finds_dead_ends = bool(estimate) and "own" in self.heuristics
+        return Heuristic(
+            self._kernel(self._form.evaluator, estimate), (INFINITE_H,) * finds_dead_ends
+        )
+
+    def guide(self, resources: Resources) -> Heuristic:
+        return self.heuristic("auto", resources)
+
+    def _kernel(self, make: Callable[..., Kernel], *arguments: Any) -> Kernel:
+        """The search, its audit and the replay of its solution share their kernels."""
+        key = *arguments, self.shape
+        if key not in self._kernels:
+            self._kernels[key] = make(*key)
+        return self._kernels[key]
+
+    def remarks(self) -> list[str]:
+        remark = getattr(self._form, "remark", None)
+        if not remark or remark in _told:
+            return []
+        _told.add(remark)
+        return [remark]
+
+    @property
+    def twin(self) -> str | None:
+        if not self._form.has_twin:
+            return None
+        return "compiled" if self._holds_lists else "batch"
+
+    def audit(self, states: States, heuristic: str | None) -> None:
+        if self._form.has_twin or self.is_symmetric:
+            self._auditor.show(self, states, heuristic)
+
+    # Solutions
+
+    def follow(self, path: Sequence[Sequence[int]]) -> list[Step]:
+        """Where the kernel knows each move's least cost, the first move that fits will do."""
+        if not self._holds_lists or self.expander().interpreted or len(path) < 2:
+            return super().follow(path)
+        packed = np.array(path, np.uint64)
+        state, steps, is_symmetric = self.start, [], self.is_symmetric
+        with users_code():
+            for target, least in zip(
+                self.unpack_all(packed[1:]), self._least_costs(packed), strict=True
+            ):
+                for move, child, cost in self._steps(state):
+                    if cost <= least and target == (
+                        self.canonical(child) if is_symmetric else child
+                    ):
+                        state = list(map(int, child)) if is_symmetric else target
+                        steps.append((str(move), state, cost))
+                        break
+                else:
+                    raise self._no_such_move(state, target)
+        return steps
+
+    def _least_costs(self, path: States) -> list[int]:
+        try:
+            children, parents, costs = expand_all(self.expander(), path[:-1], self.shape.branching)
+        except Outgrown as larger:
+            wider = self.shape._replace(branching=larger.shape.branching)
+            return self.with_shape(wider)._least_costs(path)
+        on_path = (children == path[parents + 1]).all(axis=1)
+        least = np.full(len(path) - 1, np.iinfo(np.int64).max)
+        np.minimum.at(least, parents[on_path], costs[on_path])
+        return least.tolist()
+
+    def play(self, state: Any, move: str) -> tuple[Any, int]:
+        steps = self.successors(state)
+        for name, child, cost in steps:
+            if name == move:
+                return child, cost
+        names = list(dict.fromkeys(name for name, _, _ in steps))
+        shown = ", ".join(names[:_MOVES_SHOWN]) + ", ..." * (len(names) > _MOVES_SHOWN)
+        choice = f"the moves here are {shown}" if names else "there is none here"
+        raise IllegalMove(f"{move} is not a legal move: {choice}")
+
+    # Text
+
+    def _notation(self, name: str) -> Any:
+        return getattr(self.rules, name, None)
+
+    def write_moves(self, path: Sequence[Any]) -> str | None:
+        if not (write := self._notation("write_moves")):
+            return None
+        with users_code():
+            text = write([self._fresh(state) for state in path])
+            return text if isinstance(text, str) else " ".join(map(str, text))
+
+    def read_moves(self, text: str) -> list[str] | None:
+        if not (read := self._notation("read_moves")):
+            return None
+        with users_code():
+            try:
+                return [str(move) for move in read(text)]
+            except ValueError as error:
+                raise IllegalMove(f"The moves are illegal: {error}") from None
+
+    def draw(self, state: Any) -> str:
+        draw = self._notation("draw_state")
+        return self._call(draw, state, str) if draw else self.write(state)
+
     def write(self, state: Any) -> str:
-        return _stable_repr(state)
+        return write_literal(state)
 
     def read(self, text: str) -> Any:
         try:
-            return _literal(ast.parse(text.strip(), mode="eval").body)
-        except (SyntaxError, ValueError, TypeError):
-            raise InputError(f"write a state as a Python literal, like {self.start!r}") from None
-
-    def expander(self) -> Kernel:
-        return self._form.expander(self.shape)
-
-    def heuristic(self, name: str, resources: Resources) -> Heuristic:
-        informed = name != "zero"
-        evaluate = self._form.evaluator("heuristic" if informed else None, self.shape)
-        return Heuristic(evaluate, (INFINITE_H,) * informed)
-
-
-def _stable_repr(value: Any) -> str:
-    """A set's own repr changes from one process to the next."""
-    if type(value) is frozenset:
-        return f"frozenset([{', '.join(sorted(map(_stable_repr, value)))}])"
-    if type(value) is tuple:
-        return f"({', '.join(map(_stable_repr, value))}{',' * (len(value) == 1)})"
-    return repr(value)
-
-
-def _literal(node: ast.expr) -> Any:
-    match node:
-        case ast.Call(ast.Name("frozenset"), [ast.List(parts) | ast.Set(parts)]):
-            return frozenset(map(_literal, parts))
-        case ast.Tuple(parts):
-            return tuple(map(_literal, parts))
-    return ast.literal_eval(node)
+            return self._fresh(read_literal(text))
+        except (SyntaxError, ValueError, TypeError, RecursionError):
+            example = self.write(self.start)
+            raise InputError(f"write a state as a Python literal, like {example}") from None

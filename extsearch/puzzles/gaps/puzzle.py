@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from extsearch.domain.puzzle import Heuristic, Puzzle, Reduction
+from extsearch.domain.built_in import BuiltIn, Option, Reader
+from extsearch.domain.puzzle import Heuristic, Reduction
 from extsearch.domain.shape import Shape
 from extsearch.errors import InputError
 from extsearch.options import Method, Resources
@@ -19,7 +20,7 @@ from extsearch.puzzles.gaps.enhancements import (
     REDUCTIONS,
 )
 from extsearch.puzzles.gaps.moves import play
-from extsearch.puzzles.gaps.rules import GAP, ROWS, RULES, Board, is_won, moves, width_of
+from extsearch.puzzles.gaps.rules import GAP, ROWS, RULES, Board, is_won, misplaced, moves, width_of
 
 if TYPE_CHECKING:
     from extsearch.domain.kernels import Kernel, States
@@ -27,8 +28,15 @@ if TYPE_CHECKING:
 _EASY = 3000  # expansions
 _GREED = 4.0  # more than this leads into dead ends that the guide cannot see
 
+RULES_OPTION = Option(
+    "rules",
+    "Gaps: with 'locked' a 2 in column 1 never moves; with 'fixed' each suit has its row.",
+    default=RULES[0],
+    choices=RULES,
+)
 
-class Gaps(Puzzle[Board]):
+
+class Gaps(BuiltIn[Board]):
     """A board, given as text or as a tuple of cards, under one of the three rule sets.
 
     `without` names the ENHANCEMENTS to switch off.
@@ -37,6 +45,15 @@ class Gaps(Puzzle[Board]):
     kind = "gaps"
     heuristics = ("zero", "misplaced", "landmarks")
     shape = Shape(packing.WORDS, branching=16)  # four gaps in the first column, each taking any 2
+    options = (RULES_OPTION,)
+    command_help = """Solve Gaps solitaire positions, from FILES or standard input.
+
+    \b
+    Examples:
+      extsearch deal 2 | extsearch gaps
+      extsearch deal 1-20 | extsearch gaps --search any -t 60 --json
+      extsearch deal 3 | extsearch gaps --count --memory 512MiB --store deal3
+    """
 
     def __init__(
         self, board: str | Board, rules: str = "standard", without: Collection[str] = ()
@@ -52,6 +69,13 @@ class Gaps(Puzzle[Board]):
         self.rules = rules
         self.without = frozenset(without)
         self.width = width_of(self.start)
+
+    @classmethod
+    def reader(cls, options: dict[str, Any]) -> Reader:
+        return lambda lines: (
+            board if isinstance(board, InputError) else cls(board, options["rules"])
+            for board in notation.read_boards(lines)
+        )
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> Gaps:
@@ -74,6 +98,11 @@ class Gaps(Puzzle[Board]):
 
     def is_goal(self, state: Board) -> bool:
         return is_won(state, self.rules)
+
+    def plain_heuristic(self, name: str) -> Callable[[Board], float] | None:
+        if name == "misplaced":
+            return partial(misplaced, rules=self.rules)
+        return super().plain_heuristic(name)
 
     def play(self, state: Board, move: str) -> tuple[Board, int]:
         return play(state, move, self.rules), 1

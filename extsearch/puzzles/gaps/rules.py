@@ -1,6 +1,8 @@
 """The rules of Gaps in plain Python: they replay every solution and are the kernels' oracle."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import permutations
 from typing import TypeAlias
 
 RANKS = "23456789TJQK"
@@ -62,3 +64,15 @@ def is_won(board: Board, rules: str) -> bool:
         if cards != tuple(rank + suit for rank in RANKS[: width - 1]):
             return False
     return True
+
+
+def misplaced(board: Board, rules: str) -> int:
+    """The cards out of place, under the best choice of a suit for each row."""
+    width = width_of(board)
+    placed = Counter(
+        (cell // width, card[1])
+        for cell, card in enumerate(board)
+        if card != GAP and RANKS.index(card[0]) == cell % width
+    )
+    choices = [tuple(SUITS)] if rules == "fixed" else permutations(SUITS)
+    return len(deck(width)) - max(sum(placed[row] for row in enumerate(each)) for each in choices)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from extsearch.domain.puzzle import Heuristic, Puzzle
+from extsearch.domain.built_in import BuiltIn, Option, Positions, Reader
+from extsearch.domain.puzzle import Heuristic
 from extsearch.domain.shape import Shape
 from extsearch.errors import IllegalMove, InputError
 from extsearch.options import Method, Resources
+from extsearch.puzzles.files import lines_of
 from extsearch.puzzles.tiles import notation, packing, patterns, rules
 from extsearch.puzzles.tiles.rules import BLANK, GOALS, Board
 
@@ -22,9 +25,36 @@ _ALWAYS_EASY = 9  # cells
 _ASTAR_SLOWER = 40  # than IDA*, for an expansion
 _ASTAR_WITH_TABLES = 384 << 20  # the least memory that has room for both
 
+GOAL_OPTION = Option(
+    "goal", "Tiles: ordered, blank-first, spiral, a board, or a file that holds one.", GOALS[0]
+)
+_SIZE_OPTION = Option(
+    "size",
+    "Tiles: width and height, for a board on one line that is not square.",
+    metavar="WxH",
+    parse=notation.read_size,
+)
 
-class Tiles(Puzzle[Board]):
-    """A board, given as text or as a tuple of tiles, and its goal, given by name or as text.
+
+def goal_text(goal: str, size: tuple[int, int] | None) -> str:
+    """For --goal: a name as it is, and a board, typed or in a file, in native notation."""
+    if goal.lower() in GOALS:
+        return goal.lower()
+    try:
+        text = "\n".join(lines_of(goal)) if os.path.exists(goal) else goal  # noqa: PTH110
+        tiles, (width, _) = notation.read_board(text, size)
+    except InputError as error:
+        choices = f"{', '.join(GOALS)}, a board, or a file that holds one"
+        raise InputError(f"--goal takes {choices}: {error}") from None
+    return notation.write_board(tiles, width)
+
+
+def _as_text(board: str | Board) -> str:
+    return board if isinstance(board, str) else " ".join(map(str, board))
+
+
+class Tiles(BuiltIn[Board]):
+    """A board, given as text or as a tuple of tiles, and its goal, given likewise or by name.
 
     `size` is (width, height). A board on one line or in a tuple needs it unless it is square.
     """
@@ -32,14 +62,22 @@ class Tiles(Puzzle[Board]):
     kind = "tiles"
     heuristics = ("zero", "misplaced", "manhattan", "linear-conflict", "pdb")
     key_bits = 16
+    options = (GOAL_OPTION, _SIZE_OPTION)
+    command_help = """Solve sliding-tile boards, from FILES or standard input.
+
+    \b
+    Examples:
+      echo 8 6 7 2 5 4 3 0 1 | extsearch tiles
+      extsearch deal 1 --tiles 4x4 | extsearch tiles --search astar --heuristic manhattan
+      echo 1 2 3 4 5 0 | extsearch tiles --size 3x2 --count --by-depth
+    """
 
     def __init__(
-        self, board: str | Board, goal: str = "ordered", size: tuple[int, int] | None = None
+        self, board: str | Board, goal: str | Board = "ordered", size: tuple[int, int] | None = None
     ) -> None:
-        text = board if isinstance(board, str) else " ".join(map(str, board))
-        self.start, (self.width, self.height) = notation.read_board(text, size)
+        self.start, (self.width, self.height) = notation.read_board(_as_text(board), size)
         self.shape = Shape(packing.words_for(len(self.start)), branching=4)
-        self.goal = self._read_goal(goal)
+        self.goal = self._read_goal(_as_text(goal))
 
     def _read_goal(self, goal: str) -> Board:
         if goal in GOALS:
@@ -61,6 +99,19 @@ class Tiles(Puzzle[Board]):
         return next(names, " ".join(map(str, self.goal)))
 
     @classmethod
+    def reader(cls, options: dict[str, Any]) -> Reader:
+        goal = goal_text(options["goal"], options["size"])
+
+        def read(lines: Iterable[str]) -> Positions:
+            for item in notation.read_boards(lines, options["size"]):
+                try:
+                    yield item if isinstance(item, InputError) else cls(item[0], goal, item[1])
+                except InputError as misfit:  # the goal has another size
+                    yield misfit
+
+        return read
+
+    @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> Tiles:
         return cls(spec["board"], spec["goal"], (spec["width"], spec["height"]))
 
@@ -73,6 +124,13 @@ class Tiles(Puzzle[Board]):
 
     def is_goal(self, state: Board) -> bool:
         return state == self.goal
+
+    def plain_heuristic(self, name: str) -> Callable[[Board], float] | None:
+        if name == "misplaced":
+            return partial(rules.misplaced, goal=self.goal)
+        if name == "manhattan":
+            return partial(rules.manhattan, goal=self.goal, width=self.width)
+        return super().plain_heuristic(name)
 
     def play(self, state: Board, move: str) -> tuple[Board, int]:
         after = {str(tile): board for tile, board in rules.moves(state, self.width)}
@@ -127,15 +185,16 @@ class Tiles(Puzzle[Board]):
             is_strong = heuristic not in ("zero", "misplaced") and asked.weight == 1
             search = "idastar" if is_strong else "astar"
         method = replace(asked, search=search)
-        if heuristic != "auto" or search == "any":
+        mode = method.mode
+        if heuristic != "auto" or (mode.uses_h and not mode.shortest):  # that one has the guide
             return [method]
-        if search in ("dfs", "iddfs") or asked.weight == 0:
+        if not mode.uses_h or asked.weight == 0:
             return [replace(method, heuristic="zero")]
         if len(self.goal) <= _ALWAYS_EASY:
             return [replace(method, heuristic="manhattan")]
-        if search == "astar" and resources.memory < _ASTAR_WITH_TABLES:
+        if not mode.depth_first and resources.memory < _ASTAR_WITH_TABLES:
             return [replace(method, heuristic="linear-conflict")]
-        budget = self._worth_of_tables() // (_ASTAR_SLOWER if search == "astar" else 1)
+        budget = self._worth_of_tables() // (1 if mode.depth_first else _ASTAR_SLOWER)
         first = [replace(method, heuristic="manhattan", budget=budget)] if budget else []
         return [*first, replace(method, heuristic="pdb")]
 

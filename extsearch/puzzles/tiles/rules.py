@@ -43,6 +43,14 @@ def distance(cell: int, other: int, width: int) -> int:
     return abs(cell // width - other // width) + abs(cell % width - other % width)
 
 
+def misplaced(board: Board, goal: Board) -> int:
+    return sum(tile not in (BLANK, wanted) for tile, wanted in zip(board, goal, strict=True))
+
+
+def manhattan(board: Board, goal: Board, width: int) -> int:
+    return sum(distance(at, goal.index(tile), width) for at, tile in enumerate(board) if tile)
+
+
 @cache
 def neighbours(width: int, height: int) -> tuple[tuple[int, ...], ...]:
     """For each cell, the cells beside it, in rising order."""
