@@ -47,7 +47,7 @@ class PlainOnly:
     def audit(self, states: Any, heuristic: str | None) -> None:
         """No twin runs, but symmetry is still checked."""
         if self._puzzle.is_symmetric:
-            self._auditor.show(cast(Puzzle[Any], self), states, heuristic)
+            self._auditor.show(self._puzzle, cast(Puzzle[Any], self), states, heuristic)
 
     def expander(self) -> Kernel:
         puzzle = self._puzzle

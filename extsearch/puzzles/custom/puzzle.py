@@ -51,7 +51,7 @@ class OwnPuzzle(Puzzle[Any]):
         with users_code():
             self.start = self._fresh(definition.start)
         self._kernels: dict[Hashable, Kernel] = {}
-        self._auditor = Auditor()
+        self._auditor, self._position = Auditor(), object()  # its copies share these
         self._fingerprints: list[Fingerprint] = []
 
     def __copy__(self) -> "OwnPuzzle":
@@ -185,7 +185,7 @@ class OwnPuzzle(Puzzle[Any]):
 
     def audit(self, states: States, heuristic: str | None) -> None:
         if self._form.has_twin or self.is_symmetric:
-            self._auditor.show(self, states, heuristic)
+            self._auditor.show(self._position, self, states, heuristic)
 
     # Solutions
 

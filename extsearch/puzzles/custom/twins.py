@@ -26,6 +26,10 @@ class Difference(InputError):
     """Two things that must agree do not."""
 
 
+def _is_expanded(estimate: int) -> bool:
+    return estimate not in (GOAL, DEAD_END)
+
+
 class Twins:
     """Each comparison takes states in canonical form, and raises a Difference that shows one.
 
@@ -48,6 +52,7 @@ class Twins:
         start = puzzle.canonical(puzzle.start)
         self.compare_packing([start])
         self._with_room(self._compare_classes, [(puzzle.start, start)])
+        self._compare([start])
 
     def compare_stored(self, packed: States) -> None:
         """States that the kernels have made."""
@@ -58,7 +63,12 @@ class Twins:
                 f"the {puzzle.twin} form packs {puzzle.write(states[row])} as "
                 f"{packed[row].tolist()}, and the plain one as {list(puzzle.pack(states[row]))}"
             )
-        self.compare_moves(list(compress(states, self._are_expanded(states))))
+        self._compare(states)
+
+    def _compare(self, states: list[Any]) -> None:
+        if self._heuristic:
+            states = list(compress(states, map(_is_expanded, self.compare_estimates(states))))
+        self.compare_moves(states)
 
     def compare_packing(self, states: Sequence[Any]) -> None:
         packed = self._with_room(lambda: self._puzzle.pack_all(states))
@@ -120,11 +130,6 @@ class Twins:
         heuristic = puzzle.guide(resources) if name == "auto" else puzzle.heuristic(name, resources)
         return evaluate_all(heuristic.evaluate, puzzle.pack_all(states)).tolist()
 
-    def _are_expanded(self, states: Sequence[Any]) -> list[bool]:
-        if self._heuristic is None:
-            return [True] * len(states)
-        return [estimate not in (GOAL, DEAD_END) for estimate in self.compare_estimates(states)]
-
     def _expand(self, states: Sequence[Any]) -> Moves:
         puzzle = self._puzzle
         packed = puzzle.pack_all(states)
@@ -178,17 +183,16 @@ class Twins:
             pairs = random.Random(0).sample(pairs, min(len(pairs), affordable))
         if pairs and self._heuristic:
             estimates = self._evaluate([other for _, other in pairs])
-            pairs = list(compress(pairs, (each not in (GOAL, DEAD_END) for each in estimates)))
+            pairs = list(compress(pairs, map(_is_expanded, estimates)))
         for row in self._rows_that_differ(pairs):
             state, other = pairs[row]
             first, second = self._expand(pairs[row])
-            which, move = "first", self._surplus(first, second)
-            if not move:
-                which, move = "second", self._surplus(second, first)
-            raise Difference(
-                f"canonical_form turns {write(state)} into {write(other)}, but only the {which} "
-                f"moves to the class of {move}"
-            )
+            for which, moves, others in ("first", first, second), ("second", second, first):
+                if move := self._surplus(moves, others):
+                    raise Difference(
+                        f"canonical_form turns {write(state)} into {write(other)}, but only the "
+                        f"{which} moves to the class of {move}"
+                    )
 
     def _rows_that_differ(self, pairs: list[tuple[Any, Any]]) -> list[int]:
         """By the kernel, whose children are canonical, and without unpacking them."""
