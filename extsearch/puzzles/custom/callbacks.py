@@ -1,29 +1,44 @@
 """Python functions as kernels: the compiled search loop calls back into them."""
 
 import ctypes
-import sysconfig
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+import math
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from extsearch.domain.kernels import DEAD_END, FAILED, GOAL, Integers, Kernel, States
+from extsearch.domain.kernels import (
+    DEAD_END,
+    EVALUATE,
+    EXPAND,
+    FAILED,
+    GOAL,
+    Integers,
+    Kernel,
+    States,
+    compiled,
+)
 from extsearch.domain.shape import Outgrown, Shape
 from extsearch.errors import InputError
+from extsearch.jit import Pointer, call, i64, inline, scratch
+from extsearch.puzzles.custom.form import MAX_SCORE
+from extsearch.puzzles.custom.users_code import optional, users_code
+
+__all__ = ["optional", "users_code"]
 
 INFINITE_H = "the heuristic is infinite"
 MAX_WORDS = 512
-HUGE = 1 << 40
-_LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    str(Path(__file__).parents[2]),
-)
+HUGE = 1 << 41  # more than any path may cost, so larger costs and estimates are cut to this
+
+_NUMBER: Any = Real | Decimal | np.bool_
 _ADDRESS, _INTEGER = ctypes.c_void_p, ctypes.c_int64
-_EXPAND = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS, _ADDRESS, _ADDRESS)
-_EVALUATE = ctypes.CFUNCTYPE(_INTEGER, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS)
+_EXPAND = ctypes.CFUNCTYPE(None, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS, _ADDRESS, _ADDRESS)
+_EVALUATE = ctypes.CFUNCTYPE(None, _ADDRESS, _ADDRESS, _INTEGER, _ADDRESS)
+_CALLBACK, _INTERRUPTED = range(2)  # the entries of a kernel's data
+_NO_RESULT = -2
 
 
 def require_branching(shape: Shape, successors: int) -> None:
@@ -31,82 +46,134 @@ def require_branching(shape: Shape, successors: int) -> None:
         raise Outgrown(shape._replace(branching=2 * successors))
 
 
-def is_users_file(file: str | None) -> bool:
-    return bool(file) and not any(Path(file or "").is_relative_to(home) for home in _LIBRARIES)
-
-
-@contextmanager
-def users_code() -> Iterator[None]:
-    """Turn an exception in the user's code into a message that says where it came from."""
-    try:
-        yield
-    except (InputError, Outgrown, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [f for f in frames if is_users_file(f.filename) and "<frozen" not in f.filename]
-        where = f"{own[-1].filename}, line {own[-1].lineno}" if own else "in the puzzle"
-        raise InputError(f"{where}: {type(error).__name__}: {error}") from error
-
-
 def expander(expand: Callable[[bytes], Sequence[Any]], words: int) -> Kernel:
     """`expand` returns the children, their parents' row numbers and the costs."""
-    return _kernel(_EXPAND, expand, words)
+    return _kernel(_expand, EXPAND, _EXPAND, expand, words)
 
 
 def evaluator(evaluate: Callable[[bytes], Any], words: int) -> Kernel:
-    return _kernel(_EVALUATE, lambda packed: [evaluate(packed)], words)
+    return _kernel(_evaluate, EVALUATE, _EVALUATE, lambda packed: [evaluate(packed)], words)
 
 
-def _kernel(prototype: Any, function: Callable[[bytes], Sequence[Any]], words: int) -> Kernel:
+def _kernel(
+    caller: Callable[..., int],
+    signature: Any,
+    prototype: Any,
+    function: Callable[[bytes], Sequence[Any]],
+    words: int,
+) -> Kernel:
     """`function` takes the states' bytes, and returns an array of 64-bit words for each output."""
     errors: list[BaseException] = []
+    guard = users_code()
 
-    def guarded(_: int, states: int, count: int, *outputs: int) -> int:
-        if not count:
-            return 0
+    def guarded(result: int, states: int, count: int, *outputs: int) -> None:
         try:
-            with users_code():
+            with guard:
                 arrays = function(ctypes.string_at(states, 8 * words * count))
             for address, array in zip(outputs, arrays, strict=True):
-                data = array.tobytes()
-                ctypes.memmove(address, data, len(data))
-            return len(data) // 8
+                written = array.tobytes()
+                ctypes.memmove(address, written, len(written))
+            _INTEGER.from_address(result).value = len(written) // 8
         except BaseException as error:  # it cannot cross compiled code
             errors.append(error)
-            return FAILED
+            _INTEGER.from_address(result).value = FAILED
 
     def failure() -> BaseException | None:
-        return errors.pop() if errors else None
+        interrupted, data[_INTERRUPTED] = data[_INTERRUPTED], False
+        return errors.pop() if errors else KeyboardInterrupt() if interrupted else None
 
     callback = prototype(guarded)
-    address = ctypes.cast(callback, _ADDRESS).value or 0
-    return Kernel(address, np.zeros(1, np.uint64), callback, interpreted=True, failure=failure)
+    data = np.array([ctypes.cast(callback, _ADDRESS).value, False], np.uint64)
+    address = compiled(caller, signature, data).address
+    return Kernel(address, data, callback, interpreted=True, failure=failure)
+
+
+@inline
+def _call_back(data: Pointer, count: int, states: Pointer, outputs: Any) -> int:
+    """A Ctrl-C can end a callback before its first line. ctypes then drops the exception and
+    returns any number, so the result comes in a cell, which such a callback leaves as it was.
+    """
+    if not count:
+        return 0
+    result = scratch(i64, 1)
+    result[0] = _NO_RESULT
+    call(data[_CALLBACK], (result, states, count) + outputs)  # noqa: RUF005
+    if result[0] == _NO_RESULT:
+        data[_INTERRUPTED] = 1
+        return FAILED
+    return result[0]
+
+
+def _expand(
+    data: Pointer, states: Pointer, count: int, children: Pointer, parents: Pointer, costs: Pointer
+) -> int:
+    return _call_back(data, count, states, (children, parents, costs))
+
+
+def _evaluate(data: Pointer, states: Pointer, count: int, estimates: Pointer) -> int:
+    return _call_back(data, count, states, (estimates,))
 
 
 def as_states(packed: bytes, words: int) -> States:
     return np.frombuffer(packed, np.uint64).reshape(-1, words).copy()
 
 
+def checked_cost(cost: Any) -> int:
+    if type(cost) is int and cost >= 0:
+        return min(cost, HUGE)
+    number: Any = cost.item() if isinstance(cost, np.generic) else cost
+    if not isinstance(number, _NUMBER) or number != number or not 0 <= number < math.inf:
+        raise InputError(f"a move's cost must be an integer, 0 or more, not {number!r}")
+    if number != int(number):
+        raise InputError(
+            f"a move's cost must be an integer, not {number}: scale all costs and the heuristic "
+            "by one factor, such as 1000, and round them"
+        )
+    return min(int(number), HUGE)
+
+
 def checked_costs(costs: Any) -> Integers:
-    costs = np.asarray(costs)
-    if costs.dtype.kind not in "iuf":
-        raise InputError(f"a move's cost must be a positive integer, not {costs.flat[0].item()!r}")
-    wrong = ~((costs >= 1) & (costs == np.floor(costs)) & (costs < HUGE))
-    if wrong.any():
-        raise InputError(f"a move's cost must be a positive integer, not {costs[wrong].flat[0]}")
-    return costs.astype(np.int64)
+    if isinstance(costs, np.ndarray) and costs.dtype.kind in "biuf":
+        exact = costs.astype(np.float64)  # as far as HUGE
+        if np.all((exact >= 0) & (exact < np.inf) & (exact == np.floor(exact))):
+            return np.asarray(np.minimum(exact, HUGE), np.int64)
+    if not np.iterable(costs) or isinstance(costs, str):
+        return np.array(checked_cost(np.asarray(costs).item()))
+    each = costs.flat if isinstance(costs, np.ndarray) else costs
+    return np.array([checked_cost(cost) for cost in each], np.int64)
 
 
 def checked_bounds(goals: Any, estimates: Any, count: int) -> Integers:
     """What an `evaluate` kernel writes, from the user's goal test and heuristic."""
-    goals, estimates = np.ravel(goals), np.ravel(estimates)
+    goals, estimates = np.ravel(goals), _numbers(estimates, "the heuristic")
     if len(goals) != count or len(estimates) != count:
         raise InputError("the goal test and the heuristic must give one value for each state")
-    if estimates.dtype.kind not in "biuf" or np.isnan(estimates).any():
-        raise InputError(f"the heuristic must give numbers, not {estimates.tolist()[:5]}")
     # Rounding down, and up to zero, keeps a lower bound a lower bound.
-    bounds = np.minimum(np.maximum(estimates.astype(np.float64), 0), HUGE).astype(np.int64)
+    bounds = np.minimum(np.maximum(estimates, 0), HUGE).astype(np.int64)
     bounds[estimates == np.inf] = DEAD_END
     bounds[goals.astype(bool)] = GOAL
     return bounds
+
+
+def checked_scores(scores: Any) -> Integers:
+    """A score only steers, so an infinite one is no dead end."""
+    return np.minimum(np.maximum(_numbers(scores, "greedy_score"), 0), MAX_SCORE).astype(np.int64)
+
+
+def _numbers(values: Any, source: str) -> NDArray[np.float64]:
+    if not isinstance(values, list):
+        values = np.ravel(values)
+    if isinstance(values, list) or values.dtype.kind not in "biuf":
+        values = [each if type(each) is float else _as_float(each, source) for each in values]
+    numbers = np.asarray(values, np.float64)
+    if np.isnan(numbers).any():
+        raise InputError(f"{source} must give numbers, not nan")
+    return numbers
+
+
+def _as_float(value: Any, source: str) -> float:
+    if isinstance(value, int):  # which may be too large for a float
+        return max(min(value, HUGE), 0)
+    if not isinstance(value, _NUMBER):
+        raise InputError(f"{source} must give numbers, not {value!r}")
+    return float(value)

@@ -1,91 +1,188 @@
-"""Plain Python states as bytes. Equal states give equal bytes, and decoding runs no stored code."""
+"""Plain Python states as bytes, which are MessagePack.
 
-import dataclasses
-from collections.abc import Iterable, Sequence
+    a tuple             an array
+    a frozenset         {nil: its members, in the order of their bytes}
+    an instance         {its class's tag: its parts}
+    a very large int    an extension
+
+Equal numbers give equal bytes. An instance keeps its class, even where it equals a plain value.
+"""
+
+import importlib
+import sys
+import zlib
+from collections.abc import Sequence
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain, repeat
 from typing import Any
 
 import msgpack
 import numpy as np
 
 from extsearch.errors import InputError
+from extsearch.puzzles.custom.fingerprint import Fingerprint
+from extsearch.puzzles.custom.records import Record, record_for, refuse
 
-_FROZENSET, _LARGE_INTEGER, _RECORD = range(3)
-_ALLOWED = "ints, strings, bytes, None, tuples, frozensets, named tuples, enums, frozen dataclasses"
+_ATOMS = frozenset({type(None), int, str, bytes})  # each has one spelling, and equals no other
+_PLAIN = _ATOMS | {tuple}
+_NAME_BITS = 15  # of a tag
 
-
-def _is_record(kind: Any) -> bool:
-    return isinstance(kind, type) and (
-        issubclass(kind, Enum) or hasattr(kind, "_fields") or dataclasses.is_dataclass(kind)
-    )
-
-
-def _fields(record: Any) -> list[Any]:
-    if isinstance(record, Enum):
-        return [record.name]
-    if isinstance(record, tuple):
-        return list(record)
-    return [getattr(record, field.name) for field in dataclasses.fields(record)]
-
-
-def _records_in(value: Any) -> Iterable[type]:
-    if _is_record(type(value)):
-        yield type(value)
-        value = tuple(_fields(value))
-    if isinstance(value, tuple | frozenset):
-        for part in value:
-            yield from _records_in(part)
+# The types of the numbers in the start state: bool, float, a tuple of patterns, or None for ints.
+Pattern = Any
 
 
 class Encoding:
-    def __init__(self, start: Any, namespace: Iterable[Any]) -> None:
-        """States may hold the classes that occur in `start` or in `namespace`."""
-        classes = [*filter(_is_record, namespace), *_records_in(start)]
-        self._classes: dict[str, Any] = {kind.__qualname__: kind for kind in classes}
-        # Exact types cost a callback for each tuple, and only classes need them.
-        self._pack = partial(msgpack.packb, default=self._extend, strict_types=bool(classes))
-        self._packer = msgpack.Packer(**self._pack.keywords)  # faster, but not re-entrant
-        self.decode = partial(msgpack.unpackb, use_list=False, ext_hook=self._rebuild)
+    def __init__(self, start: Any, fingerprint: Fingerprint) -> None:
+        self._fingerprint = fingerprint
+        self._records: dict[type, tuple[int | str, Record]] = {}
+        self._builders: dict[int | str | None, Any] = {None: frozenset}
+        self._members: dict[int, Any] = {}  # the trees of enums' members, by id
+        text = {"unicode_errors": "surrogatepass"}
+        self._pack = msgpack.Packer(default=_large_integer, **text).pack
+        self._pack_plain = msgpack.Packer(default=_large_integer).pack  # faster on strings
+        self.decode = partial(
+            msgpack.unpackb,
+            use_list=False,
+            strict_map_key=False,
+            object_pairs_hook=self._build,
+            ext_hook=lambda _, data: int.from_bytes(data, signed=True),
+            **text,
+        )
+        self._pattern = self._pattern_of(start)
+
+    @property
+    def classes_met(self) -> list[type]:
+        return list(self._records)
 
     def encode_all(self, states: Sequence[Any]) -> list[bytes]:
         try:
-            for state in states:
-                hash(state)
-        except TypeError:
-            raise InputError(
-                f"a state must be hashable, made of {_ALLOWED}: not {state!r}"
-            ) from None
-        return list(map(self._packer.pack, states))
+            if self._pattern is None and _are_plain(states):
+                return list(map(self._pack_plain, states))
+        except UnicodeError:
+            pass
+        return [self._pack(self._tree(state, self._pattern)) for state in states]
 
-    def _extend(self, value: Any) -> Any:
+    def _pattern_of(self, value: Any) -> Pattern:
+        value = value.item() if isinstance(value, np.generic) else value
+        kind = type(value)
+        if kind in (bool, float):
+            return None if kind is bool and self._fingerprint.tells_bools_apart else kind
+        if kind in _ATOMS or kind is frozenset:
+            return None
+        parts = value if kind is tuple else self._record(kind)[1].parts(value)
+        patterns = tuple(map(self._pattern_of, parts))
+        return patterns if any(patterns) else None
+
+    def _tree(self, value: Any, pattern: Pattern) -> Any:
+        """What MessagePack is to write for a value."""
         kind = type(value)
         if kind is tuple:
-            return list(value)
-        if isinstance(value, np.generic):
-            return value.item()
+            if pattern is None and _ATOMS.issuperset(map(type, value)):
+                return value
+            patterns = chain(pattern if type(pattern) is tuple else (), repeat(None))
+            return [
+                part if own is None and type(part) in _ATOMS else self._tree(part, own)
+                for part, own in zip(value, patterns, strict=False)
+            ]
+        if kind is bool and (pattern is bool or self._fingerprint.tells_bools_apart):
+            return value
+        if kind in (int, float, bool):
+            return _number(value, pattern)
+        if kind in _ATOMS:
+            return value
         if kind is frozenset:
-            return msgpack.ExtType(_FROZENSET, self._pack(sorted(map(self._pack, value))))
-        if kind is int:
-            return msgpack.ExtType(
-                _LARGE_INTEGER, value.to_bytes(value.bit_length() // 8 + 1, signed=True)
-            )
-        if self._classes.get(kind.__qualname__) is kind:
-            return msgpack.ExtType(_RECORD, self._pack([kind.__qualname__, *_fields(value)]))
-        raise InputError(f"a state may be made of {_ALLOWED}, but not of {kind.__name__}")
+            members = value if _are_plain(value) else [self._tree(each, None) for each in value]
+            return {None: sorted(members, key=self._pack)}
+        return self._members.get(id(value)) or self._instance_tree(value, pattern)
 
-    def _rebuild(self, code: int, data: bytes) -> Any:
-        if code == _FROZENSET:
-            return frozenset(map(self.decode, self.decode(data)))
-        if code == _LARGE_INTEGER:
-            return int.from_bytes(data, signed=True)
-        name, *values = self.decode(data)
-        kind = self._classes[name]
-        if issubclass(kind, Enum):
-            return kind.__members__[values[0]]
-        if issubclass(kind, tuple):
-            return tuple.__new__(kind, values)
-        record: Any = object.__new__(kind)
-        for field, value in zip(dataclasses.fields(kind), values, strict=True):
-            object.__setattr__(record, field.name, value)
-        return record
+    def _instance_tree(self, value: Any, pattern: Pattern) -> Any:
+        if isinstance(value, np.generic) and value.dtype.kind in "biufSU":
+            plain = value.item()
+            if not isinstance(plain, np.generic):  # as a long double stays
+                return self._tree(plain, pattern)
+        tag, record = self._record(type(value))
+        if isinstance(value, Enum):
+            return self._members.setdefault(id(value), {tag: self._tree(record.parts(value), None)})
+        if record.has_derived(value):
+            if isinstance(tag, str):  # a name in a store must not lead to a call
+                refuse(record.kind, "it has derived attributes, so the rules must name its class")
+            tag = ~tag
+        return {tag: self._tree(record.parts(value), pattern)}
+
+    def _record(self, kind: type) -> tuple[int | str, Record]:
+        if kind not in self._records:
+            record = record_for(kind)
+            tag = self._tags.get(kind, f"{kind.__module__}:{kind.__qualname__}")
+            if isinstance(tag, str) and _loaded_class(tag) is not kind:
+                refuse(kind, "the class was made during the search. Define it outside the rules")
+            self._records[kind] = tag, record
+        return self._records[kind]
+
+    @cached_property
+    def _tags(self) -> dict[type, int]:
+        """For the classes that the definition names. Those of one name are numbered in turn."""
+        classes: dict[int, type] = {}
+        for kind in dict.fromkeys(self._fingerprint.classes):
+            tag = zlib.crc32(kind.__name__.encode()) % (1 << _NAME_BITS)
+            while tag in classes:
+                tag += 1 << _NAME_BITS
+            classes[tag] = kind
+        return {kind: tag for tag, kind in classes.items()}
+
+    def _build(self, pairs: list[tuple[Any, Any]]) -> Any:
+        ((tag, parts),) = pairs
+        if tag not in self._builders:
+            record = self._record(self._class_with(tag))[1]
+            is_derived = isinstance(tag, int) and tag < 0
+            self._builders[tag] = record.build_with_derived if is_derived else record.build
+        return self._builders[tag](parts)
+
+    def _class_with(self, tag: int | str) -> type:
+        if isinstance(tag, int):
+            kind = next((kind for kind, own in self._tags.items() if own in (tag, ~tag)), None)
+        elif not (kind := _loaded_class(tag)):
+            for module in self._fingerprint.late_imports:  # which the rules would import themselves
+                if module.partition(".")[0] == tag.partition(":")[0].partition(".")[0]:
+                    importlib.import_module(module)
+            kind = _loaded_class(tag)
+        if not kind:
+            raise InputError(f"the store holds a class that the puzzle has not loaded: {tag}")
+        return kind
+
+
+def _loaded_class(tag: str) -> type | None:
+    """Looks among the modules that are loaded, and imports nothing."""
+    module, _, path = tag.partition(":")
+    found: Any = sys.modules.get(module)
+    for name in path.split("."):
+        found = getattr(found, "__dict__", {}).get(name)
+    return found if isinstance(found, type) else None
+
+
+def _are_plain(values: Any) -> bool:
+    """Whether these are their own trees. It goes a level at a time, which keeps the loops in C."""
+    kinds = set(map(type, values))
+    while tuple in kinds and kinds <= _PLAIN:
+        tuples = values if len(kinds) == 1 else [each for each in values if type(each) is tuple]
+        values = list(chain.from_iterable(tuples))
+        kinds = set(map(type, values))
+    return kinds <= _ATOMS
+
+
+def _number(value: Any, pattern: Pattern) -> Any:
+    """The one that stands for all equal numbers: of the start's type there, or else an int."""
+    if type(value) is float and not value.is_integer():
+        if value != value:
+            raise InputError("a state cannot hold nan, which is not equal to itself")
+        return value
+    whole = int(value)
+    if pattern is bool and whole in (0, 1):
+        return bool(whole)
+    if pattern is float and abs(whole) <= sys.float_info.max and float(whole) == whole:
+        return float(whole)
+    return whole
+
+
+def _large_integer(value: int) -> msgpack.ExtType:
+    return msgpack.ExtType(0, value.to_bytes(value.bit_length() // 8 + 1, signed=True))

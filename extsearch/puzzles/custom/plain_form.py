@@ -1,91 +1,200 @@
 """Kernels for a definition in plain Python.
 
-They avoid NumPy, whose calls would cost ten times the work on the single states of a depth-first
-search.
+A depth-first search calls them for one state at a time, so the cost of each call matters as much as
+the cost for each state. The user's functions are never given to `map`, which would take a
+StopIteration in one of them for the end of the states.
 """
 
 from array import array
-from collections.abc import Sequence
-from itertools import chain
-from operator import itemgetter
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from operator import add, itemgetter
 from typing import Any
 
-from extsearch.domain.kernels import Kernel
+import numpy as np
+
+from extsearch.domain.kernels import DEAD_END, GOAL, Kernel, States
 from extsearch.domain.shape import Outgrown, Shape
 from extsearch.errors import InputError
 from extsearch.puzzles.custom import callbacks
-from extsearch.puzzles.custom.callbacks import MAX_WORDS, require_branching
+from extsearch.puzzles.custom.callbacks import HUGE, MAX_WORDS, require_branching
 from extsearch.puzzles.custom.encoding import Encoding
+from extsearch.puzzles.custom.fingerprint import Fingerprint
 from extsearch.puzzles.custom.form import Estimate
+from extsearch.puzzles.custom.legacy.encoding import LegacyEncoding, Misread
+from extsearch.puzzles.custom.lookalikes import Lookalikes, has_lookalikes
+from extsearch.puzzles.custom.users_code import optional, users_code
 
 _END = b"\1"  # after a state's bytes, and before the zeros that fill its words
+_ARRAY = b"\xdd"  # in MessagePack, before a length of four bytes
 
 
 class PlainForm:
     has_twin = False
 
-    def __init__(self, rules: Any) -> None:
-        scopes = (vars(rules), getattr(rules.successors, "__globals__", {}))
-        self._rules = rules
-        self._encoding = Encoding(rules.start, [v for scope in scopes for v in scope.values()])
+    def __init__(
+        self, rules: Any, fingerprint: Fingerprint | None = None, legacy: bool = False
+    ) -> None:
+        """With `legacy`, it reads and writes the states of a store that 0.2.0 began."""
+        self._rules, self._fingerprint = rules, fingerprint or Fingerprint(rules)
+        self._canonical_form = optional(rules, "canonical_form")
+        with users_code():
+            self._start = rules.start
+            self._encoding = (
+                LegacyEncoding(rules) if legacy else Encoding(self._start, self._fingerprint)
+            )
+
+    @property
+    def may_have_misread(self) -> bool:
+        """Whether an unfinished search by 0.2.0 must begin again."""
+        encoding = self._encoding
+        return isinstance(encoding, LegacyEncoding) and encoding.may_have_misread(self._fingerprint)
 
     def first_shape(self) -> Shape:
-        (encoded,) = self._encoding.encode_all([self._rules.start])
-        return Shape(max(_words_for(len(encoded)), 4), branching=16)
+        with users_code():
+            encoded = self._encoding.encode_all([self._start, *self._canonical([self._start])])
+        return Shape(max(_words_for(max(map(len, encoded))), 4), branching=16)
 
     def pack(self, state: Any, shape: Shape) -> Sequence[int]:
-        return self._pack_all([state], shape).tolist()
+        with users_code():
+            return self._pack([state], shape).tolist()
+
+    def pack_all(self, states: Sequence[Any], shape: Shape) -> States:
+        with users_code():
+            return np.array(self._pack(states, shape), np.uint64).reshape(-1, shape.words)
 
     def unpack(self, words: Sequence[int], shape: Shape) -> Any:
-        return self._unpack_all(words, len(words))[0]
+        return self.unpack_all(np.array([words], np.uint64), shape)[0]
 
-    def _pack_all(self, states: list[Any], shape: Shape) -> "array[int]":
+    def unpack_all(self, packed: States, shape: Shape) -> list[Any]:
+        with users_code():
+            return list(self._decode(_rows(packed.tobytes(), packed.shape[1])))
+
+    def _pack(self, states: Sequence[Any], shape: Shape) -> "array[int]":
         encoded, size = self._encoding.encode_all(states), 8 * shape.words
-        padded = b"".join([(each + _END).ljust(size, b"\0") for each in encoded])
+        rows = map(add, encoded, repeat(_END))
+        padded = b"".join(map(bytes.ljust, rows, repeat(size), repeat(b"\0")))
         if len(padded) > size * len(encoded):
-            raise Outgrown(shape._replace(words=_words_for(max(map(len, encoded)) + 1)))
+            raise Outgrown(shape._replace(words=_words_for(max(map(len, encoded)))))
         return _big_endian(padded)
 
-    def _unpack_all(self, packed: Sequence[int], words: int) -> list[Any]:
-        data, size, decode = _big_endian(packed).tobytes(), 8 * words, self._encoding.decode
-        return [
-            decode(data[at : data.rindex(_END, at, at + size)]) for at in range(0, len(data), size)
-        ]
+    def _decode(self, rows: list[bytes]) -> Sequence[Any]:
+        """In one call: each row reads as two values, a state and its `_END`."""
+        return self._encoding.decode(b"".join([_ARRAY, (2 * len(rows)).to_bytes(4), *rows]))[::2]
+
+    def _canonical(self, states: list[Any]) -> list[Any]:
+        canonical_form = self._canonical_form
+        return [canonical_form(state) for state in states] if canonical_form else states
 
     def expander(self, shape: Shape) -> Kernel:
-        successors = self._rules.successors
+        return self._expander(shape, self._decode, self._canonical)
+
+    def counter(self, shape: Shape) -> Kernel:
+        """An expander that lets no two equal states be counted apart."""
+        encoding, fingerprint = self._encoding, self._fingerprint
+        if isinstance(encoding, LegacyEncoding):
+            lookalikes, is_wary = Lookalikes({}, Misread), True
+        else:
+            merged: dict[type, type] = {float: int, bool: int}
+            if fingerprint.tells_bools_apart:
+                del merged[bool]
+            lookalikes = Lookalikes(merged, InputError)
+            is_wary = fingerprint.tells_bools_apart or any(map(has_lookalikes, fingerprint.classes))
+        with users_code():
+            (start,) = self._canonical([self._start])
+            lookalikes.note([start], [encoding.encode_all([start])[0] + _END])
+
+        def may_clash() -> bool:
+            return is_wary or any(map(has_lookalikes, encoding.classes_met))  # type: ignore[union-attr]
+
+        def read(rows: list[bytes]) -> Sequence[Any]:
+            states = self._decode(rows)
+            if may_clash():
+                lookalikes.note(states, rows)
+            return states
+
+        def settle(children: list[Any]) -> list[Any]:
+            """The start is often written in another way than the moves write it."""
+            children = self._canonical(children)
+            if isinstance(encoding, Encoding) and may_clash() and start in children:
+                return [start if child == start else child for child in children]
+            return children
+
+        return self._expander(shape, read, settle)
+
+    def _expander(
+        self,
+        shape: Shape,
+        read: Callable[[list[bytes]], Sequence[Any]],
+        settle: Callable[[list[Any]], list[Any]],
+    ) -> Kernel:
+        successors, words = self._rules.successors, shape.words
 
         def expand(packed: bytes) -> Sequence[Any]:
-            each = [
-                list(successors(state) or ()) for state in self._unpack_all(packed, shape.words)
-            ]
-            children, costs = _children_and_costs(list(chain.from_iterable(each)))
-            words = self._pack_all(children, shape)
-            require_branching(shape, max(map(len, each)))
-            parents = array("q", [row for row, steps in enumerate(each) for _ in steps])
-            return words, parents, costs
+            steps: list[Any] = []
+            parents: list[int] = []
+            most = 0
+            for row, state in enumerate(read(_rows(packed, words))):
+                steps += successors(state) or ()
+                count = len(steps) - len(parents)
+                parents += [row] * count
+                if count > most:
+                    most = count
+            children, costs = _children_and_costs(steps)
+            packed_children = self._pack(settle(children), shape)
+            require_branching(shape, most)
+            return packed_children, array("q", parents), costs
 
-        return callbacks.expander(expand, shape.words)
+        return callbacks.expander(expand, words)
 
     def evaluator(self, estimate: Estimate, shape: Shape) -> Kernel:
-        rules, words, informed = self._rules, shape.words, bool(estimate)
-
-        def evaluate(packed: bytes) -> Any:
-            states = self._unpack_all(packed, words)
-            estimates = [*map(rules.heuristic, states)] if informed else [0] * len(states)
-            goals = [*map(bool, map(rules.is_goal, states))]
-            if any(goals) or not _are_integers(estimates, least=0):
-                return callbacks.checked_bounds(goals, estimates, len(states))
-            return array("q", estimates)
-
-        return callbacks.evaluator(evaluate, words)
+        bounds_of, words = plain_bounds(self._rules, estimate), shape.words
+        return callbacks.evaluator(
+            lambda packed: bounds_of(self._decode(_rows(packed, words))), words
+        )
 
 
-def _big_endian(packed: Sequence[int]) -> "array[int]":
+def plain_bounds(rules: Any, estimate: Estimate) -> Callable[[Sequence[Any]], Any]:
+    """Makes the function that gives what an `evaluate` kernel writes for some states."""
+    is_goal = rules.is_goal
+    heuristic = optional(rules, "heuristic") if estimate else None
+    greedy_score = rules.greedy_score if estimate == "greedy_score" else None
+
+    def bounds_of(states: Sequence[Any]) -> Any:
+        marks = [GOAL if is_goal(state) else 0 for state in states]
+        if not heuristic:
+            return array("q", marks)
+        if not any(marks):
+            estimates = [heuristic(state) for state in states]
+            if _are_natural(estimates):
+                return array("q", estimates)
+        else:
+            estimates = [0 if mark else heuristic(s) for s, mark in zip(states, marks, strict=True)]
+        return callbacks.checked_bounds(marks, estimates, len(states))
+
+    if not greedy_score:
+        return bounds_of
+    return lambda states: scored(bounds_of(states), states, greedy_score)
+
+
+def scored(bounds: Any, states: Sequence[Any], greedy_score: Callable[[Any], Any]) -> Any:
+    """The states' scores, in place of those of their bounds that mark no goal or dead end."""
+    bounds = np.array(bounds)
+    rows = np.flatnonzero((bounds != GOAL) & (bounds != DEAD_END))
+    bounds[rows] = callbacks.checked_scores([greedy_score(states[row]) for row in rows.tolist()])
+    return bounds
+
+
+def _big_endian(packed: bytes) -> "array[int]":
     """So that a state's first bytes lead its key."""
     words = array("Q", packed)
     words.byteswap()
     return words
+
+
+def _rows(packed: bytes, words: int) -> list[bytes]:
+    """Each state's bytes and its `_END`. NumPy's strings drop the zeros after that."""
+    return np.frombuffer(_big_endian(packed), f"S{8 * words}").tolist()
 
 
 def _words_for(size: int) -> int:
@@ -95,26 +204,24 @@ def _words_for(size: int) -> int:
     return min(size // 4 + 1, MAX_WORDS)
 
 
-def _are_integers(values: list[Any], least: int) -> bool:
+def _are_natural(values: list[Any]) -> bool:
     """The usual case, which needs no further check."""
-    return set(map(type, values)) == {int} and least <= min(values) <= max(values) < callbacks.HUGE
+    return set(map(type, values)) == {int} and 0 <= min(values) <= max(values) <= HUGE
 
 
 def as_step(step: Any) -> tuple[Any, Any, Any]:
-    if type(step) not in (tuple, list) or len(step) not in (2, 3):
+    if not isinstance(step, tuple | list) or len(step) not in (2, 3):
         raise InputError(
             f"successors must yield (move, state) or (move, state, cost), not {step!r}"
         )
     return step[0], step[1], step[2] if len(step) == 3 else 1
 
 
-def _children_and_costs(steps: list[Any]) -> tuple[list[Any], Any]:
+def _children_and_costs(steps: list[Any]) -> tuple[list[Any], "array[int]"]:
     if set(map(type, steps)) != {tuple} or set(map(len, steps)) not in ({2}, {3}):
         steps = list(map(as_step, steps))
     children = list(map(itemgetter(1), steps))
     if not steps or len(steps[0]) == 2:
         return children, array("q", [1]) * len(steps)
     costs = list(map(itemgetter(2), steps))
-    if _are_integers(costs, least=1):
-        return children, array("q", costs)
-    return children, callbacks.checked_costs(costs)
+    return children, array("q", costs if _are_natural(costs) else callbacks.checked_costs(costs))
