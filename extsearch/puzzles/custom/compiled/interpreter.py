@@ -4,15 +4,15 @@ This serves code that cannot be compiled, and explains every failure of code tha
 """
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from extsearch.domain.kernels import Kernel
+from extsearch.domain.kernels import DEAD_END, GOAL, Kernel
 from extsearch.domain.shape import Shape
 from extsearch.errors import InputError
 from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.compiled.layout import Layout
-from extsearch.puzzles.custom.form import Estimate
+from extsearch.puzzles.custom.form import MAX_SCORE, Estimate
 
 MAX_COST = 1 << 41  # any more is passed on as this much
 MAX_SUCCESSORS = 1 << 20
@@ -22,7 +22,10 @@ def steps(rules: Any, layout: Layout, state: list[int]) -> Iterator[tuple[list[i
     """Each child as it is when it is yielded, in canonical form, with its cost."""
     canonical_form = getattr(rules, "canonical_form", None)
     moves = rules.successors(state.copy())
-    for count, step in enumerate(moves or ()):
+    if not isinstance(moves, Iterable):
+        where = _line_reached(None, rules.successors)
+        raise InputError(f"{where}: successors must yield its moves, but returns {moves!r}")
+    for count, step in enumerate(moves):
         try:
             if count == MAX_SUCCESSORS:
                 raise InputError(f"a state may have at most {MAX_SUCCESSORS:,} successors")
@@ -67,7 +70,7 @@ def expand(rules: Any, layout: Layout, shape: Shape, states: list[list[int]]) ->
     for row, state in enumerate(states):
         before = len(costs)
         for child, cost in steps(rules, layout, state):
-            children.extend(layout.pack(child))
+            children.extend(layout.pack_checked(child))
             parents.append(row)
             costs.append(cost)
         callbacks.require_branching(shape, len(costs) - before)
@@ -75,26 +78,42 @@ def expand(rules: Any, layout: Layout, shape: Shape, states: list[list[int]]) ->
 
 
 def evaluate(rules: Any, estimate: Estimate, states: list[list[int]]) -> Any:
-    """What an `evaluate` kernel writes. A goal needs no estimate."""
-    goals = [bool(rules.is_goal(state.copy())) for state in states]
-    estimates = [
-        getattr(rules, estimate)(state.copy()) if estimate and not goal else 0
-        for state, goal in zip(states, goals, strict=True)
-    ]
-    return callbacks.checked_bounds(goals, estimates, len(states))
+    """What an `evaluate` kernel writes."""
+    return array("q", [_estimate(rules, estimate, state) for state in states])
 
 
-def expander(rules: Any, layout: Layout, shape: Shape) -> Kernel:
-    return callbacks.expander(
-        lambda packed: expand(rules, layout, shape, _unpack_all(layout, packed)), layout.words
-    )
+def _estimate(rules: Any, estimate: Estimate, state: list[int]) -> int:
+    if rules.is_goal(state.copy()):
+        return GOAL
+    bound = _bound(rules.heuristic, state) if estimate and hasattr(rules, "heuristic") else 0
+    if estimate != "greedy_score" or bound == DEAD_END:
+        return bound
+    score = _bound(rules.greedy_score, state)
+    return MAX_SCORE if score == DEAD_END else min(score, MAX_SCORE)
 
 
-def evaluator(rules: Any, layout: Layout, estimate: Estimate) -> Kernel:
+def _bound(function: Any, state: list[int]) -> int:
+    value = function(state.copy())
+    if type(value) is int:
+        return max(min(value, MAX_COST), 0)
+    try:
+        return int(callbacks.checked_bounds([False], [value], 1)[0])
+    except InputError:
+        raise InputError(
+            f"{_line_reached(None, function)}: this function must return a number, not "
+            f"{value!r}, for the state {state}"
+        ) from None
+
+
+def expander(expand_states: Callable[[list[list[int]]], Any], layout: Layout) -> Kernel:
+    return callbacks.expander(lambda packed: expand_states(_unpack(layout, packed)), layout.words)
+
+
+def evaluator(evaluate_states: Callable[[list[list[int]]], Any], layout: Layout) -> Kernel:
     return callbacks.evaluator(
-        lambda packed: evaluate(rules, estimate, _unpack_all(layout, packed)), layout.words
+        lambda packed: evaluate_states(_unpack(layout, packed)), layout.words
     )
 
 
-def _unpack_all(layout: Layout, packed: bytes) -> list[list[int]]:
+def _unpack(layout: Layout, packed: bytes) -> list[list[int]]:
     return [layout.unpack(words) for words in callbacks.as_states(packed, layout.words).tolist()]

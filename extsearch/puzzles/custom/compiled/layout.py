@@ -6,13 +6,21 @@ depend on this.
 """
 
 import struct
+from array import array
 from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from itertools import chain
 from operator import index, lshift, lt
 from typing import Any
 
+import numpy as np
+
+from extsearch.domain.kernels import States
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.callbacks import MAX_WORDS
+
+_FEW = 64  # states, which Python handles faster than NumPy does
 
 
 def checked_fields(state_fields: Any) -> tuple[int, ...]:
@@ -69,12 +77,47 @@ class Layout:
         return values
 
     def pack(self, state: Any) -> tuple[int, ...]:
-        bits = sum(map(lshift, self.checked(state), self.bits_after))
+        return self.pack_checked(self.checked(state))
+
+    def pack_checked(self, values: list[int]) -> tuple[int, ...]:
+        bits = sum(map(lshift, values, self.bits_after))
         return self._words.unpack(bits.to_bytes(self._words.size))
 
     def unpack(self, words: Sequence[int]) -> list[int]:
         bits = int.from_bytes(self._words.pack(*words))
         return [bits >> shift & mask for shift, mask in self._places]
+
+    def pack_all(self, states: Sequence[Any]) -> States:
+        if len(states) < _FEW or (values := self._as_table(states)) is None:
+            return np.array([*map(self.pack, states)], np.uint64).reshape(-1, self.words)
+        packed = np.zeros((self.words + 1, len(states)), np.uint64)
+        for column, word, shift in zip(values.T, *self._word_and_shift, strict=True):
+            packed[word] |= column << shift
+            packed[word - 1] |= column >> (64 - shift)
+        return np.ascontiguousarray(packed[1:].T)
+
+    def _as_table(self, states: Sequence[Any]) -> States | None:
+        """None if a state is wrong, or a field is too large for this."""
+        with suppress(TypeError, OverflowError):
+            if set(map(len, states)) == {len(self.fields)}:
+                values = array("Q", list(chain.from_iterable(states)))
+                table = np.reshape(values, (len(states), -1))
+                if (table < np.array(self.fields, np.uint64)).all():
+                    return table
+        return None
+
+    def unpack_all(self, packed: States) -> list[list[int]]:
+        if len(packed) < _FEW or max(self.widths) > 64:
+            return [self.unpack(words) for words in packed.tolist()]
+        padded, (word, shift) = np.pad(packed, ((0, 0), (1, 0))), self._word_and_shift
+        masks = np.array([mask for _, mask in self._places], np.uint64)
+        return ((padded[:, word] >> shift | padded[:, word - 1] << (64 - shift)) & masks).tolist()
+
+    @cached_property
+    def _word_and_shift(self) -> tuple[Any, Any]:
+        """Of each field's lowest bit. Words count from 1, so that each has one before it."""
+        words_after, shifts = np.divmod(self.bits_after, 64)
+        return self.words - words_after, shifts.astype(np.uint64)
 
 
 layout_of = lru_cache(maxsize=256)(Layout)

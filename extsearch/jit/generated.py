@@ -1,0 +1,336 @@
+"""Compiling generated source, and the operations that such source may call.
+
+Every value in it is an int64: a number, an address, or the bits of a float. An operation that
+takes a `failure` returns that value from the calling function if it cannot give Python's result.
+"""
+
+import hashlib
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, compiler, typed_passes, untyped_passes
+from numba.core.ccallback import CFunc
+from numba.core.compiler_machinery import PassManager
+from numba.extending import intrinsic
+
+from extsearch.jit import intrinsics
+from extsearch.jit.cache import cached
+from extsearch.jit.decorators import _OPTIONS
+from extsearch.jit.intrinsics import everywhere, i64
+from extsearch.jit.stamps import stamped
+
+LANES = 8  # blocks of this many words are read and written whole, even past the end of a list
+
+_MAX_CACHED_FILES = 2000  # two for a function
+_WORD = ir.IntType(64)
+_BLOCK = ir.VectorType(_WORD, LANES)
+_VOCABULARY: dict[str, Any] = {
+    "math": math,
+    "numba": numba,
+    **{name: getattr(intrinsics, name) for name in ("call", "view", "popcount", "leading_zeros")},
+}
+
+
+@cache
+def compile_function(parameters: tuple[str, ...], body: str) -> Any:
+    """A C function of int64s. Its name, and so its place in the cache, follows from its text."""
+    definition = f"({', '.join(parameters)}):\n{body}"
+    name = f"function_{hashlib.sha256(definition.encode()).hexdigest()[:32]}"
+    namespace = {**_VOCABULARY, "__name__": __name__}
+    exec(compile(f"def {name}{definition}", __file__, "exec"), namespace)
+    function = stamped(namespace[name])
+    variables = dict.fromkeys(function.__code__.co_varnames, i64)
+    signature = (i64,) * len(parameters), i64
+    compiled = cached(CFunc(function, signature, variables, _OPTIONS, _ShortPipeline))
+    compiled.compile()
+    if not compiled.cache_hits and compiled._cache.cache_path:
+        _remove_oldest(Path(compiled._cache.cache_path))
+    return compiled
+
+
+def _remove_oldest(folder: Path) -> None:
+    with suppress(OSError):
+        files = folder.glob(f"{Path(__file__).stem}.function_*")
+        for file in sorted(files, key=lambda each: each.stat().st_mtime)[:-_MAX_CACHED_FILES]:
+            file.unlink()
+
+
+class _ShortPipeline(compiler.CompilerBase):
+    """Numba's passes, less the many that have nothing to do in such plain code."""
+
+    def define_pipelines(self) -> list[Any]:
+        manager = PassManager("generated")
+        for each in (
+            untyped_passes.TranslateByteCode,
+            untyped_passes.FixupArgs,
+            untyped_passes.IRProcessing,
+            typed_passes.NopythonTypeInference,
+            typed_passes.AnnotateTypes,
+            typed_passes.NativeLowering,
+            typed_passes.NoPythonBackend,
+        ):
+            manager.add_pass(each)
+        manager.finalize()
+        return [manager]
+
+
+@stamped
+def _stamp() -> None:
+    """Gives this module a stamp, so that kernels which use its operations change with it."""
+
+
+class _Builder:
+    """LLVM's builder, with the few phrases that operations share."""
+
+    def __init__(self, context: Any, builder: Any) -> None:
+        self._context, self.builder = context, builder
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.builder, name)
+
+    def compare(self, left: Any, operator: str, right: Any) -> Any:
+        right = _WORD(right) if isinstance(right, int) else right
+        return self.builder.icmp_signed(operator, left, right)
+
+    def fail_if(self, condition: Any, failure: Any) -> None:
+        with self.builder.if_then(condition, likely=False):
+            self._context.call_conv.return_value(self.builder, failure)
+
+    def unless_overflown(self, result_and_flag: Any, failure: Any) -> Any:
+        self.fail_if(self.extract_value(result_and_flag, 1), failure)
+        return self.extract_value(result_and_flag, 0)
+
+    def at(self, address: Any, index: Any, kind: Any = _WORD) -> Any:
+        """A pointer to `kind`, so many words after an address."""
+        word = self.gep(self.inttoptr(address, _WORD.as_pointer()), [index])
+        return self.bitcast(word, kind.as_pointer())
+
+    def load_block(self, address: Any, index: Any) -> Any:
+        return self.load(self.at(address, index, _BLOCK), align=8)
+
+    def store_block(self, block: Any, address: Any, index: Any) -> None:
+        self.store(block, self.at(address, index, _BLOCK), align=8)
+
+    def blocks(self, words: Any, step: int = LANES) -> Any:
+        return cgutils.for_range_slice(self.builder, _WORD(0), words, _WORD(step))
+
+    def call_named(self, name: str, result: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
+        return self.call(cgutils.get_or_insert_function(self.module, kind, name), arguments)
+
+
+def _operation(build: Callable[..., Any], result: Any = i64, operand: Any = i64) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        value = build(_Builder(context, builder), *arguments)
+        return _WORD(0) if value is None else value
+
+    @wraps(build)
+    def define(_: Any, *arguments: Any) -> Any:
+        return result(*[operand] * len(arguments)), generate
+
+    _VOCABULARY[build.__name__] = operation = intrinsic(define)
+    return operation
+
+
+@_operation
+def check(b: Any, condition: Any, failure: Any) -> None:
+    b.fail_if(b.compare(condition, "==", 0), failure)
+
+
+@_operation
+def select(b: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    return b.select(b.compare(condition, "!=", 0), then, otherwise)
+
+
+# Arithmetic
+
+
+@_operation
+def add(b: Any, left: Any, right: Any, failure: Any) -> Any:
+    return b.unless_overflown(b.sadd_with_overflow(left, right), failure)
+
+
+@_operation
+def subtract(b: Any, left: Any, right: Any, failure: Any) -> Any:
+    return b.unless_overflown(b.ssub_with_overflow(left, right), failure)
+
+
+@_operation
+def multiply(b: Any, left: Any, right: Any, failure: Any) -> Any:
+    return b.unless_overflown(b.smul_with_overflow(left, right), failure)
+
+
+def _divide(b: Any, left: Any, right: Any, failure: Any) -> tuple[Any, Any]:
+    """The machine rounds towards zero, and Python downwards."""
+    overflows = b.and_(b.compare(left, "==", -(2**63)), b.compare(right, "==", -1))
+    b.fail_if(b.or_(b.compare(right, "==", 0), overflows), failure)
+    quotient, rest = b.sdiv(left, right), b.srem(left, right)
+    rounded_up = b.and_(b.compare(rest, "!=", 0), b.compare(b.xor(left, right), "<", 0))
+    correction = b.sext(rounded_up, _WORD)
+    return b.add(quotient, correction), b.add(rest, b.and_(right, correction))
+
+
+@_operation
+def floor_divide(b: Any, left: Any, right: Any, failure: Any) -> Any:
+    return _divide(b, left, right, failure)[0]
+
+
+@_operation
+def remainder(b: Any, left: Any, right: Any, failure: Any) -> Any:
+    return _divide(b, left, right, failure)[1]
+
+
+@_operation
+def shift_left(b: Any, value: Any, count: Any, failure: Any) -> Any:
+    b.fail_if(b.icmp_unsigned(">", count, _WORD(63)), failure)
+    shifted = b.shl(value, count)
+    b.fail_if(b.compare(b.ashr(shifted, count), "!=", value), failure)
+    return shifted
+
+
+@_operation
+def shift_right(b: Any, value: Any, count: Any, failure: Any) -> Any:
+    b.fail_if(b.compare(count, "<", 0), failure)
+    return b.ashr(value, b.select(b.compare(count, "<", 63), count, _WORD(63)))
+
+
+def as_float(b: Any, word: Any) -> Any:
+    return b.bitcast(word, ir.DoubleType())
+
+
+def as_bits(b: Any, number: Any) -> Any:
+    return b.bitcast(number, _WORD)
+
+
+_operation(as_float, result=types.float64)
+_operation(as_bits, operand=types.float64)
+
+
+# Memory
+
+
+@_operation
+def load(b: Any, address: Any, index: Any) -> Any:
+    return b.load(b.at(address, index))
+
+
+@_operation
+def store(b: Any, address: Any, index: Any, value: Any) -> None:
+    b.store(value, b.at(address, index))
+
+
+@_operation
+def in_bounds(b: Any, index: Any, length: Any, failure: Any) -> Any:
+    """The index, counted from the end if it is negative."""
+    usual = b.basic_block
+    with b.if_then(b.icmp_unsigned(">=", index, length), likely=False):
+        from_end = b.add(index, length)
+        b.fail_if(b.icmp_unsigned(">=", from_end, length), failure)
+        unusual = b.basic_block
+    result = b.phi(_WORD)
+    result.add_incoming(index, usual)
+    result.add_incoming(from_end, unusual)
+    return result
+
+
+@_operation
+def reserve(b: Any, top: Any, end: Any, count: Any, item_words: Any, failure: Any) -> Any:
+    """Where free memory starts once `count` items lie at `top`, in whole blocks."""
+    b.fail_if(b.icmp_unsigned(">", count, _WORD(2**31)), failure)
+    words = b.and_(b.add(b.mul(count, item_words), _WORD(LANES - 1)), _WORD(-LANES))
+    new_top = b.add(top, b.mul(words, _WORD(8)))
+    b.fail_if(b.icmp_unsigned(">", new_top, end), failure)
+    return new_top
+
+
+@_operation
+def malloc(b: Any, size: Any) -> Any:
+    return b.ptrtoint(b.call_named("malloc", cgutils.voidptr_t, size), _WORD)
+
+
+@_operation
+def free(b: Any, address: Any) -> None:
+    b.call_named("free", ir.VoidType(), b.inttoptr(address, cgutils.voidptr_t))
+
+
+@_operation
+def exchange(b: Any, address: Any, index: Any, value: Any) -> Any:
+    """Store a value and return the one before, as one step for all threads."""
+    return b.atomic_rmw("xchg", b.at(address, index), value, "seq_cst")
+
+
+# Whole blocks. Their loops mostly run a few times, so they must not become calls of the C library.
+
+
+def _rolled(b: Any, index: Any) -> Any:
+    """The index, hidden from the optimiser, which would make a loop long to start."""
+    return b.asm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0", [index], side_effect=False)
+
+
+@_operation
+def copy_blocks(b: Any, target: Any, source: Any, words: Any) -> None:
+    with b.blocks(words) as (index, _):
+        index = _rolled(b, index)
+        b.store_block(b.load_block(source, index), target, index)
+
+
+@_operation
+def fill_blocks(b: Any, target: Any, value: Any, words: Any) -> None:
+    block = everywhere(b, value, LANES)
+    with b.blocks(words) as (index, _):
+        b.store_block(block, target, _rolled(b, index))
+
+
+@_operation
+def exceeds(b: Any, values: Any, limits: Any, count: Any) -> Any:
+    """Whether a value, taken as unsigned, is above its limit."""
+    flags = ir.VectorType(ir.IntType(1), LANES)
+    found = cgutils.alloca_once_value(b.builder, flags(None))
+    with b.blocks(count) as (index, _):
+        above = b.icmp_unsigned(">", b.load_block(values, index), b.load_block(limits, index))
+        b.store(b.or_(b.load(found), above), found)
+    return b.zext(b.bitcast(b.load(found), ir.IntType(LANES)), _WORD)
+
+
+# A plan says which bits of one packed word belong to which values. Each of its rows is three
+# blocks: the index of a block of values, how far each value is rotated, and its bits in the word.
+PLAN_ROW = 3 * LANES
+
+
+def _plan_row(b: Any, plan: Any, row: Any) -> tuple[Any, Any, Any]:
+    rotations, masks = (b.load_block(plan, b.add(row, _WORD(n * LANES))) for n in (1, 2))
+    return b.load(b.at(plan, row)), rotations, masks
+
+
+@_operation
+def pack_word(b: Any, values: Any, plan: Any, plan_words: Any) -> Any:
+    parts = cgutils.alloca_once_value(b.builder, _BLOCK(None))
+    with b.blocks(plan_words, PLAN_ROW) as (row, _):
+        index, rotations, masks = _plan_row(b, plan, row)
+        block = b.load_block(values, index)
+        placed = b.call_named(f"llvm.fshl.v{LANES}i64", _BLOCK, block, block, rotations)
+        b.store(b.or_(b.load(parts), b.and_(placed, masks)), parts)
+    return b.call_named(f"llvm.vector.reduce.or.v{LANES}i64", _WORD, b.load(parts))
+
+
+@_operation
+def unpack_word(b: Any, word: Any, values: Any, plan: Any, plan_words: Any) -> None:
+    """Add the word's bits to the values."""
+    copies = everywhere(b, word, LANES)
+    with b.blocks(plan_words, PLAN_ROW) as (row, _):
+        index, rotations, masks = _plan_row(b, plan, row)
+        bits = b.and_(copies, masks)
+        block = b.call_named(f"llvm.fshr.v{LANES}i64", _BLOCK, bits, bits, rotations)
+        b.store_block(b.or_(b.load_block(values, index), block), values, index)
+
+
+@intrinsic
+def address_of(_: Any, pointer: Any) -> Any:
+    return i64(pointer), lambda context, builder, _, values: builder.ptrtoint(values[0], _WORD)

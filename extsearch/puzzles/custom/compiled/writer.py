@@ -1,0 +1,100 @@
+"""Writing the generated function, line by line, with the checks that can end it."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, NoReturn
+
+from extsearch.puzzles.custom.compiled.kinds import Inference, Opaque, Value, Word, describe
+from extsearch.puzzles.custom.compiled.output import If, Line
+
+# A generated function returns its result, or one of these, or less for each of its other faults.
+OUT_OF_SCRATCH, BAD_CHILD, FIRST_FAULT = -10, -11, -12
+
+FAILS = "fails"
+OVERFLOWS = "needs a number that does not fit 64 bits"
+ENDLESS = "this loop does not end"
+
+
+class Unsupported(Exception):
+    """The code cannot be compiled."""
+
+    def __init__(self, where: str, what: str) -> None:
+        super().__init__(f"{where}: compiled code cannot use {what}")
+        self.where, self.what = where, what
+
+
+class Unreachable(Exception):
+    """Control does not get past the last line written."""
+
+
+class Place(NamedTuple):
+    file: str  # this and the line are the user's, also within the library
+    line: int
+    call: int = 0  # a number for the chain of inlined calls that leads here
+    node: Any = None
+
+    @property
+    def site(self) -> Hashable:
+        return self.call, self.node
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+class Writer:
+    def __init__(self, inference: Inference, place: Place, first_fault: int) -> None:
+        self.inference, self.place, self._first_fault = inference, place, first_fault
+        self.body: list[Any] = []  # where the next statement goes
+        self.faults: dict[tuple[str, str], int] = {}  # the status for each line and cause
+        self.allocations = 0
+        self.escapes = 0  # stores that may keep scratch memory in use without a variable
+        self._names = 0
+
+    def number(self) -> int:
+        self._names += 1
+        return self._names
+
+    def let(self, expression: str, is_pure: bool = True) -> str:
+        name = f"v{self.number()}"
+        self.body.append(Line(expression, name, is_pure))
+        return name
+
+    def do(self, expression: str, target: str = "") -> None:
+        self.body.append(Line(expression, target))
+
+    def fault(self, cause: str = FAILS) -> int:
+        return self.faults.setdefault(
+            (str(self.place), cause), self._first_fault - len(self.faults)
+        )
+
+    def checked(self, operation: str, *operands: Word, cause: str = FAILS) -> str:
+        arguments = ", ".join(map(str, (*operands, self.fault(cause))))
+        return self.let(f"{operation}({arguments})", is_pure=False)
+
+    def check(self, condition: Word, cause: str = FAILS) -> None:
+        if condition == 0:
+            self.fail(cause)
+        if isinstance(condition, str):
+            self.do(f"check({condition}, {self.fault(cause)})")
+
+    def fail(self, cause: str = FAILS) -> NoReturn:
+        """Python raises an exception here. The interpreter will say which."""
+        self.do(f"return {self.fault(cause)}")
+        raise Unreachable
+
+    @contextmanager
+    def when(self, condition: str) -> Iterator[None]:
+        """For lines that change no variable of the user's."""
+        outer, branch = self.body, If(condition)
+        outer.append(branch)
+        self.body = branch.then
+        yield
+        self.body = outer
+
+    def unsupported(self, what: str, *values: Value) -> Unsupported:
+        """Each {} stands for one of the values. An opaque one is the real cause."""
+        for kind in (value.kind for value in values):
+            if isinstance(kind, Opaque):
+                return Unsupported(kind.where or str(self.place), kind.name)
+        names = [describe(value.kind) for value in values]
+        return Unsupported(str(self.place), what.format(*names) if values else what)
