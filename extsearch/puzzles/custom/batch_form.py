@@ -1,5 +1,6 @@
 """Kernels for a definition with functions on arrays of packed states."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from extsearch.puzzles.custom.callbacks import MAX_WORDS, as_states, require_bra
 from extsearch.puzzles.custom.form import Estimate
 from extsearch.puzzles.custom.plain_form import scored
 from extsearch.puzzles.custom.users_code import optional, users_code
+
+_UNIT_COST = array("q", [1])
 
 
 class BatchForm:
@@ -67,7 +70,7 @@ class BatchForm:
                 return parents, parents, parents
             children = _checked_states(children, parents.size, shape, "batch_successors")
             rows = _checked_parents(parents, len(states), shape)
-            costs = _checked_costs(result[2], len(rows)) if result[2:] else np.ones_like(rows)
+            costs = _checked_costs(result[2], len(rows)) if result[2:] else _UNIT_COST * len(rows)
             return self._canonical(children, shape), rows, costs
 
         return callbacks.expander(expand, shape.words)
@@ -87,9 +90,8 @@ class BatchForm:
         heuristic = optional(rules, "heuristic") if estimate else None
 
         def evaluate(packed: bytes) -> Integers:
-            # Each function gets its own copy, which it may change.
             states = as_states(packed, words)
-            goals = rules.batch_is_goal(states.copy())
+            goals = rules.batch_is_goal(states.copy())  # which it may change
             if batch_heuristic:
                 estimates = batch_heuristic(states.copy())
             elif heuristic:
@@ -115,9 +117,9 @@ def _checked_states(states: Any, count: int, shape: Shape, source: str) -> State
 
 
 def _checked_parents(parents: Any, count: int, shape: Shape) -> Integers:
-    rows = parents.ravel().astype(np.int64) if parents.dtype.kind in "iu" else None
-    if rows is None or rows.view(np.uint64).max() >= count:  # a negative one is now huge
+    if parents.dtype.kind == "b" or not callbacks.is_within(parents, count - 1):
         raise InputError("batch_successors must return parents as row numbers of its argument")
+    rows = parents.astype(np.int64).ravel()
     if len(rows) > shape.branching:
         require_branching(shape, int(np.bincount(rows).max()))
     return rows

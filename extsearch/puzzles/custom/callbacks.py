@@ -133,42 +133,54 @@ def checked_cost(cost: Any) -> int:
 
 
 def checked_costs(costs: Any) -> Integers:
-    if isinstance(costs, np.ndarray) and costs.dtype.kind in "biuf":
-        exact = costs.astype(np.float64)  # as far as HUGE
-        if np.all((exact >= 0) & (exact < np.inf) & (exact == np.floor(exact))):
-            return np.asarray(np.minimum(exact, HUGE), np.int64)
-    if not np.iterable(costs) or isinstance(costs, str):
-        return np.array(checked_cost(np.asarray(costs).item()))
-    each = costs.flat if isinstance(costs, np.ndarray) else costs
-    return np.array([checked_cost(cost) for cost in each], np.int64)
+    """Of one cost, or of a list or an array of them."""
+    if not isinstance(costs, list):
+        costs = np.asarray(costs)
+        if is_within(costs, HUGE):
+            return costs.astype(np.int64)
+        distinct, places = costs.ravel(), np.arange(costs.size).reshape(costs.shape)
+        if costs.dtype.kind in "iuf":
+            distinct, places = np.unique(costs, return_inverse=True)
+        return checked_costs(distinct.tolist())[places]
+    return np.array([checked_cost(cost) for cost in costs], np.int64)
 
 
 def checked_bounds(goals: Any, estimates: Any, count: int) -> Integers:
     """What an `evaluate` kernel writes, from the user's goal test and heuristic."""
-    goals, estimates = np.ravel(goals), _numbers(estimates, "the heuristic")
-    if len(goals) != count or len(estimates) != count:
+    goals, bounds = np.asarray(goals, bool).ravel(), _rounded(estimates, "the heuristic", DEAD_END)
+    if len(goals) != count or len(bounds) != count:
         raise InputError("the goal test and the heuristic must give one value for each state")
-    # Rounding down, and up to zero, keeps a lower bound a lower bound.
-    bounds = np.minimum(np.maximum(estimates, 0), HUGE).astype(np.int64)
-    bounds[estimates == np.inf] = DEAD_END
-    bounds[goals.astype(bool)] = GOAL
+    bounds[goals] = GOAL
     return bounds
 
 
 def checked_scores(scores: Any) -> Integers:
     """A score only steers, so an infinite one is no dead end."""
-    return np.minimum(np.maximum(_numbers(scores, "greedy_score"), 0), MAX_SCORE).astype(np.int64)
+    return np.minimum(_rounded(scores, "greedy_score", MAX_SCORE), MAX_SCORE)
 
 
-def _numbers(values: Any, source: str) -> NDArray[np.float64]:
+def is_within(values: NDArray[Any], most: int) -> bool:
+    """Whether these are integers from 0 to `most`."""
+    if values.dtype.kind not in "biu" or not values.size:
+        return False
+    unsigned = values.astype(np.uint64).ravel()  # a negative one is now huge
+    return bool(unsigned[unsigned.argmax()] <= most)  # on few values, far quicker than `max`
+
+
+def _rounded(values: Any, source: str, infinity: int) -> Integers:
+    """Rounding down, and up to zero, keeps a lower bound a lower bound."""
     if not isinstance(values, list):
-        values = np.ravel(values)
+        values = np.asarray(values).ravel()
+        if is_within(values, HUGE):
+            return values.astype(np.int64)
     if isinstance(values, list) or values.dtype.kind not in "biuf":
         values = [each if type(each) is float else _as_float(each, source) for each in values]
     numbers = np.asarray(values, np.float64)
     if np.isnan(numbers).any():
         raise InputError(f"{source} must give numbers, not nan")
-    return numbers
+    rounded = np.minimum(np.maximum(numbers, 0), HUGE).astype(np.int64)
+    rounded[numbers == np.inf] = infinity
+    return rounded
 
 
 def _as_float(value: Any, source: str) -> float:

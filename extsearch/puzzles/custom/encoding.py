@@ -13,8 +13,9 @@ import sys
 import zlib
 from collections.abc import Sequence
 from enum import Enum
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import chain, repeat
+from operator import iadd
 from typing import Any
 
 import msgpack
@@ -57,7 +58,7 @@ class Encoding:
 
     def encode_all(self, states: Sequence[Any]) -> list[bytes]:
         try:
-            if self._pattern is None and _are_plain(states):
+            if _are_plain(states, self._pattern):
                 return list(map(self._pack_plain, states))
         except UnicodeError:
             pass
@@ -160,14 +161,25 @@ def _loaded_class(tag: str) -> type | None:
     return found if isinstance(found, type) else None
 
 
-def _are_plain(values: Any) -> bool:
-    """Whether these are their own trees. It goes a level at a time, which keeps the loops in C."""
-    kinds = set(map(type, values))
+def _are_plain(values: Any, pattern: Pattern = None) -> bool:
+    """Whether these are their own trees. It takes many at a time, which keeps the loops in C."""
+    kinds = _types_of(values)
+    if type(pattern) is tuple:
+        is_table = kinds == {tuple} and set(map(len, values)) == {len(pattern)}
+        return is_table and all(map(_are_plain, zip(*values, strict=True), pattern))
+    if pattern:
+        return pattern is bool and kinds == {bool}
     while tuple in kinds and kinds <= _PLAIN:
         tuples = values if len(kinds) == 1 else [each for each in values if type(each) is tuple]
-        values = list(chain.from_iterable(tuples))
-        kinds = set(map(type, values))
+        values = reduce(iadd, tuples, [])
+        kinds = _types_of(values)
     return kinds <= _ATOMS
+
+
+def _types_of(values: Any) -> set[type]:
+    kinds = list(map(type, values))
+    is_uniform = kinds and kinds.count(kinds[0]) == len(kinds)  # usual, and quicker to see
+    return {kinds[0]} if is_uniform else set(kinds)
 
 
 def _number(value: Any, pattern: Pattern) -> Any:
