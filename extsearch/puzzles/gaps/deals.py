@@ -1,12 +1,14 @@
-"""Numbered Gaps boards: PySolFC's Montana deals, and scrambles of a won board."""
+"""Numbered Gaps boards: PySolFC's deals, and scrambles of a won board."""
 
 import random
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from pysol_cards.cards import createCards, ms_rearrange
 from pysol_cards.random import LCRandom31, MTRandom
 
 from extsearch.errors import InputError
+from extsearch.puzzles.gaps.moon import ACES
 from extsearch.puzzles.gaps.rules import (
     GAP,
     RANKS,
@@ -21,20 +23,39 @@ from extsearch.puzzles.gaps.rules import (
 NUMBERS = range(1, 10**20)  # PySolFC's game numbers have 20 digits at most
 # PySolFC's boundary. pysol_cards.random.shuffle would count 32000 itself as Microsoft's.
 MICROSOFT_NUMBERS = range(1, 32000)
+GAMES = ("montana", "blue-moon", "red-moon")
+_RED_MOON_ACES = ("Ac", "As", "Ah", "Ad")  # PySolFC's order of the suits
 
 
-def deal(number: int, columns: int = 13) -> Board:
-    """PySolFC's deal of this number, without the ranks that a narrower board lacks."""
+def deal(number: int, columns: int = 13, game: str = "montana") -> Board:
+    """PySolFC's deal of this number, without the ranks above `columns`."""
     _check(number, columns)
+    if game not in GAMES:
+        raise InputError(f"unknown game {game!r}: choose from {', '.join(GAMES)}")
+    cards = _shuffled(number, columns)
+    if game == "red-moon":  # the aces are laid out first, each with a gap beside it
+        rest = (card for card in cards if card not in ACES)
+        rows = ((ace, GAP, *islice(rest, columns - 1)) for ace in _RED_MOON_ACES)
+        return tuple(chain.from_iterable(rows))
+    board = tuple(GAP if card in ACES else card for card in cards)
+    if game == "blue-moon":  # the aces go to the heads of the rows, in the order of the deal
+        cells = iter(board)
+        rows = ((ace, *islice(cells, columns)) for ace in cards if ace in ACES)
+        return tuple(chain.from_iterable(rows))
+    return board
+
+
+def _shuffled(number: int, columns: int) -> list[str]:
+    """The cards in the order in which they are dealt."""
     if number in MICROSOFT_NUMBERS:
         cards = LCRandom31(number).shuffle(ms_rearrange(createCards(1)))
     else:
         cards = MTRandom(number).shuffle(createCards(1))
-    return tuple(
-        GAP if card.is_ace() else RANKS[card.rank - 2] + card.suit_s().lower()
+    return [
+        ("A" + RANKS)[card.rank - 1] + card.suit_s().lower()
         for card in reversed(cards)
         if card.rank <= columns
-    )
+    ]
 
 
 def scramble(number: int, moves: int, columns: int = 13, rules: str = "standard") -> Board:

@@ -3,8 +3,9 @@
 import re
 
 from extsearch.errors import IllegalMove
+from extsearch.puzzles.gaps.moon import ACES, aces_of, players_moves
 from extsearch.puzzles.gaps.notation import SPELLINGS
-from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, Board, moves, width_of
+from extsearch.puzzles.gaps.rules import GAP, RANKS, ROWS, SUITS, Board, width_of
 from extsearch.puzzles.notation.text import plain, quoted
 
 _WITH_ROW = re.compile(r"(.+?)[\s:@>(/\u2192-]*(?:r|row)?\s*(\d)\)?")
@@ -13,10 +14,14 @@ _WITH_ROW = re.compile(r"(.+?)[\s:@>(/\u2192-]*(?:r|row)?\s*(\d)\)?")
 def play(board: Board, move: str, rules: str) -> Board:
     """The board after a move, or an IllegalMove that says why it cannot be made."""
     card, row = _read(move)
+    if card in ACES:
+        raise IllegalMove(f"{card} cannot move: no ace does")
     if card not in board:
         raise IllegalMove(f"{card} is not on a board of {width_of(board)} columns")
     options = {
-        _place(after, card)[0]: after for name, after in moves(board, rules) if name[:2] == card
+        _place(after, card)[0]: after
+        for name, after in players_moves(board, rules)
+        if name[:2] == card
     }
     if row is None and len(options) > 1:
         raise IllegalMove(f"{card} needs its row: {' or '.join(card + str(to) for to in options)}")
@@ -24,7 +29,7 @@ def play(board: Board, move: str, rules: str) -> Board:
         (row,) = options
     if row in options:
         return options[row]
-    if card[0] == RANKS[0]:
+    if card[0] == RANKS[0] and not aces_of(board):
         raise IllegalMove(_why_not_first(board, card, row, rules))
     if options:
         raise IllegalMove(f"{card} can only go to row {min(options)}")
@@ -64,7 +69,7 @@ def _why_not_first(board: Board, two: str, row: int | None, rules: str) -> str:
 
 
 def _why_not_after(board: Board, card: str) -> str:
-    lower = RANKS[RANKS.index(card[0]) - 1] + card[1]
+    lower = ("A" + RANKS)[RANKS.index(card[0])] + card[1]
     needs = f"{card} needs a gap to the right of {lower}"
     row, column = _place(board, lower)
     if column == width_of(board):
