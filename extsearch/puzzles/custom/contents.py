@@ -22,6 +22,8 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_128
 
+from extsearch.domain.built_in import BuiltIn
+from extsearch.domain.puzzle import Puzzle
 from extsearch.puzzles.custom.users_code import is_generated, is_library_file
 
 _SLICE = 1 << 15
@@ -175,6 +177,10 @@ def _of_library_object(value: Any) -> Iterable[Any]:
             return [value()]
         case struct.Struct():
             return [value.format]
+        case BuiltIn():
+            return [value.spec()]
+        case Puzzle():
+            return [getattr(value, "rules", None)]
         case PurePath():
             return [value.name]  # a puzzle's folder may move
     own = getattr(value, "__dict__", {})

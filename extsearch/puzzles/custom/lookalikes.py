@@ -79,7 +79,7 @@ class Lookalikes:
         known = rivals.setdefault(kind, set())
         if len(known) >= _VALUES and len(rivals) == 1:
             return
-        fresh = set(map(hash, values)) - known
+        fresh = {hash(value) for value in values} - known
         for rival, theirs in rivals.items():
             if fresh and rival is not kind and (len(theirs) >= _VALUES or fresh & theirs):
                 self._doubt = f"{kind.__name__} and {rival.__name__} share a place in the states"

@@ -7,6 +7,7 @@ StopIteration in one of them for the end of the states.
 
 from array import array
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import repeat
 from operator import add, itemgetter
 from typing import Any
@@ -36,13 +37,23 @@ class PlainForm:
         self, rules: Any, fingerprint: Fingerprint | None = None, legacy: bool = False
     ) -> None:
         """With `legacy`, it reads and writes the states of a store that 0.2.0 began."""
-        self._rules, self._fingerprint = rules, fingerprint or Fingerprint(rules)
+        self._rules, self._is_legacy = rules, legacy
+        self._start = optional(rules, "start")
         self._canonical_form = optional(rules, "canonical_form")
+        if fingerprint:
+            self._fingerprint = fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> Fingerprint:
+        return Fingerprint(self._rules)
+
+    @cached_property
+    def _encoding(self) -> Encoding | LegacyEncoding:
+        """Made late, since an older store may hold states that a new one refuses."""
         with users_code():
-            self._start = rules.start
-            self._encoding = (
-                LegacyEncoding(rules) if legacy else Encoding(self._start, self._fingerprint)
-            )
+            if self._is_legacy:
+                return LegacyEncoding(self._rules)
+            return Encoding(self._start, self._fingerprint)
 
     @property
     def may_have_misread(self) -> bool:
@@ -219,7 +230,7 @@ def as_step(step: Any) -> tuple[Any, Any, Any]:
 
 def _children_and_costs(steps: list[Any]) -> tuple[list[Any], "array[int]"]:
     if set(map(type, steps)) != {tuple} or set(map(len, steps)) not in ({2}, {3}):
-        steps = list(map(as_step, steps))
+        steps = [as_step(step) for step in steps]
     children = list(map(itemgetter(1), steps))
     if not steps or len(steps[0]) == 2:
         return children, array("q", [1]) * len(steps)

@@ -23,7 +23,8 @@ _LIBRARIES = (
 
 @cache
 def is_library_file(file: str) -> bool:
-    return file.startswith("<frozen") or any(map(Path(file).is_relative_to, _LIBRARIES))
+    is_compiled_in = file.startswith("<frozen") or file.endswith(".pyx")
+    return is_compiled_in or any(map(Path(file).is_relative_to, _LIBRARIES))
 
 
 def is_generated(code: CodeType) -> bool:
@@ -81,11 +82,12 @@ def _is_ours(call: TracebackType) -> bool:
 
 def _is_for_our_caller(error: BaseException, calls: list[TracebackType]) -> bool:
     """Our own signals and messages pass as they are, and so does Ctrl-C."""
-    if isinstance(error, InputError | Outgrown | MemoryError):
-        return all(map(_is_ours, calls[1:])) or isinstance(error, Outgrown)
-    if isinstance(error, Exception):
-        return False
     last = calls[-1]
+    if isinstance(error, InputError | MemoryError):
+        is_users = not all(is_library_file(_file(call)) for call in calls[1:])
+        return not is_users and (_is_ours(last) or isinstance(error, MemoryError))
+    if isinstance(error, Exception):
+        return isinstance(error, Outgrown)
     if len(calls) > 1 and _is_ours(last):  # a signal handler
         return True
     is_raised = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
