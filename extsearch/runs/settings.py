@@ -1,6 +1,8 @@
 """What a run may use. None of it is stored, so each `resume` chooses afresh."""
 
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 
 import humanfriendly
 
@@ -11,13 +13,20 @@ from extsearch_storage import system
 
 DEFAULT_MEMORY = 3 * 10**9
 LEAST_MEMORY = 256 << 20
+_UNITS = {"": 1, "b": 1, "byte": 1, "bytes": 1} | {
+    spelling.lower(): unit.divider
+    for pair in humanfriendly.disk_size_units
+    for unit in pair
+    for spelling in (unit.symbol, unit.symbol.removesuffix("B"), unit.name, f"{unit.name}s")
+}
 
 
 def size_in_bytes(size: int | str) -> int:
-    try:
-        return humanfriendly.parse_size(size) if isinstance(size, str) else size
-    except humanfriendly.InvalidSize:
-        raise InputError(f"{size!r} is not a size: write it like 512MiB or 3GB") from None
+    """`humanfriendly.parse_size` guesses from one letter: "256Mi" is decimal, "3 pears" 3 PB."""
+    match = re.fullmatch(r"\s*(\d*\.?\d+)\s*([a-z]*)\s*", str(size).lower())
+    if not match or match[2] not in _UNITS:
+        raise InputError(f"{size!r} is not a size: write it like 512MiB or 3GB")
+    return int(Decimal(match[1]) * _UNITS[match[2]])
 
 
 @dataclass(frozen=True)

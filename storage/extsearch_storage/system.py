@@ -9,14 +9,14 @@ import mmap
 import os
 import re
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import psutil
+from typing import Any, NoReturn
 
 _CGROUP_MOUNT = re.compile(r"^\S+ \S+ \S+ (\S+) (\S+) .*- cgroup", re.MULTILINE)
 # A group counts cached files as used, but gives them up. In v1 the later totals include subgroups.
@@ -42,6 +42,8 @@ def cores() -> int:
 
 def available_bytes() -> int:
     """How much more memory this process may take, of the machine's and of its container's."""
+    import psutil
+
     amounts = [psutil.virtual_memory().available]
     for group in _control_groups("memory"):
         if limits := _numbers(group, "memory.max", "memory.high", "memory.limit_in_bytes"):
@@ -81,6 +83,8 @@ def resident_bytes(trim_above: int | None = None) -> int:
 
     Compile first: a later compilation would add up to 110 MiB.
     """
+    import psutil
+
     global _resident_after_trim
     resident = psutil.Process().memory_info().rss
     if trim_above is None:
@@ -122,6 +126,15 @@ def delete_held_lock(file: Path, release: Callable[[], None]) -> None:
         return release()
     release()
     file.unlink(missing_ok=True)
+
+
+def restart(variables: dict[str, str]) -> NoReturn:
+    """Run this process's command again, with these environment variables added."""
+    command, environment = [sys.executable, *sys.orig_argv[1:]], os.environ | variables
+    if os.name != "nt":
+        os.execve(sys.executable, command, environment)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Windows has no exec. The child takes Ctrl-C.
+    sys.exit(subprocess.call(command, env=environment))
 
 
 def interrupt_main_thread() -> None:
