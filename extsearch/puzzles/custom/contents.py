@@ -3,7 +3,6 @@
 import copyreg
 import dataclasses
 import gc
-import hashlib
 import inspect
 import mmap
 import pickle
@@ -24,6 +23,7 @@ from xxhash import xxh3_128
 
 from extsearch.domain.built_in import BuiltIn
 from extsearch.domain.puzzle import Puzzle
+from extsearch.puzzles.custom.data_files import file_digest
 from extsearch.puzzles.custom.users_code import is_generated, is_library_file
 
 _SLICE = 1 << 15
@@ -92,9 +92,8 @@ class Contents:
             yield vars(kind).get("__eq__") is None
             for each in dataclasses.fields(kind):
                 yield from (each.name, each.compare, each.default, each.default_factory)
-        members = kind.__members__ if issubclass(kind, Enum) else ()
         for name, value in sorted(vars(kind).items()):
-            if name not in members and (not _is_special(name) or self._is_users_method(value)):
+            if not _is_bookkeeping(name, kind) or self._is_users_method(value):
                 yield from (name, value)
 
     def _is_users_method(self, value: Any) -> bool:
@@ -104,7 +103,8 @@ class Contents:
             value = inspect.unwrap(value)
         if isinstance(value, FunctionType):
             return self.is_users_function(value)
-        return callable(value) and not isinstance(getattr(value, "__self__", value), type)
+        is_callable = callable(value) and not isinstance(value, Enum)
+        return is_callable and not isinstance(getattr(value, "__self__", value), type)
 
 
 def attributes(instance: Any) -> dict[str, Any]:
@@ -115,13 +115,9 @@ def attributes(instance: Any) -> dict[str, Any]:
     return {
         name: value
         for name, value in found.items()
-        if not _is_special(name) and not isinstance(getattr(kind, name, None), cached_property)
+        if not _is_bookkeeping(name, kind)
+        and not isinstance(getattr(kind, name, None), cached_property)
     }
-
-
-def file_digest(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, xxh3_128).digest()
 
 
 def _package(module: str) -> str:
@@ -129,9 +125,15 @@ def _package(module: str) -> str:
     return module if module.startswith("extsearch.") else module.partition(".")[0]
 
 
-def _is_special(name: str) -> bool:
-    """Such as `__doc__`, or an enum's `_value2member_map_`: Python's own bookkeeping."""
-    return len(name) > 2 and name[0] == name[-1] == "_"
+def is_dunder(name: str) -> bool:
+    return name[:2] == name[-2:] == "__"
+
+
+def _is_bookkeeping(name: str, kind: type) -> bool:
+    """Whether Python gives this to the class or its instances, as each version sees fit."""
+    if issubclass(kind, Enum):
+        return name[0] == name[-1] == "_" or name in kind.__members__
+    return is_dunder(name) or name in ("_abc_impl", "_is_protocol", "_make", "_replace", "_asdict")
 
 
 def _is_tool(value: Any) -> bool:

@@ -38,7 +38,7 @@ class Encoding:
         self._fingerprint = fingerprint
         self._records: dict[type, tuple[int | str, Record]] = {}
         self._builders: dict[int | str | None, Any] = {None: frozenset}
-        self._members: dict[int, Any] = {}  # the trees of enums' members, by id
+        self._members: dict[int, tuple[Enum, Any]] = {}  # of enums, by id, each with its tree
         text = {"unicode_errors": "surrogatepass"}
         self._pack = msgpack.Packer(default=_large_integer, **text).pack
         self._pack_plain = msgpack.Packer(default=_large_integer).pack  # faster on strings
@@ -95,7 +95,9 @@ class Encoding:
         if kind is frozenset:
             members = value if _are_plain(value) else [self._tree(each, None) for each in value]
             return {None: sorted(members, key=self._pack)}
-        return self._members.get(id(value)) or self._instance_tree(value, pattern)
+        if member := self._members.get(id(value)):
+            return member[1]
+        return self._instance_tree(value, pattern)
 
     def _instance_tree(self, value: Any, pattern: Pattern) -> Any:
         if isinstance(value, np.generic) and value.dtype.kind in "biufSU":
@@ -104,7 +106,8 @@ class Encoding:
                 return self._tree(plain, pattern)
         tag, record = self._record(type(value))
         if isinstance(value, Enum):
-            return self._members.setdefault(id(value), {tag: self._tree(record.parts(value), None)})
+            self._members[id(value)] = value, {tag: self._tree(record.parts(value), None)}
+            return self._members[id(value)][1]
         if record.has_derived(value):
             if isinstance(tag, str):  # a name in a store must not lead to a call
                 refuse(record.kind, "it has derived attributes, so the rules must name its class")

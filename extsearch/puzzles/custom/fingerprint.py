@@ -20,7 +20,8 @@ from typing import Any
 
 from xxhash import xxh3_128, xxh3_128_intdigest
 
-from extsearch.puzzles.custom.contents import Contents, cell_contents, file_digest
+from extsearch.puzzles.custom.contents import Contents, cell_contents, is_dunder
+from extsearch.puzzles.custom.data_files import files_read, relative_to
 from extsearch.puzzles.custom.function_text import FunctionText, function_text
 from extsearch.puzzles.custom.users_code import optional, users_code
 
@@ -38,10 +39,9 @@ _SMALL = 32  # what is longer is hashed only once, however many objects share it
 _SKETCH_DEPTH = 4
 _MARSHAL_VERSION = 2  # the last whose bytes depend on the values alone
 
-# Code that uses one of these names may use anything in a module, or may read or write a file.
-_INTROSPECTION = {"getattr", "attrgetter", "vars", "__dict__", "globals", "eval", "exec"}
-_READERS = {"open", "read_text", "read_bytes", "load", "loadtxt", "genfromtxt", "fromfile"}
-_WRITERS = {"print", "write", "writelines", "writer", "write_text", "write_bytes", "dump", "save"}
+# Code that uses one of these names may use any global, or anything in a module.
+_ANY_GLOBAL = {"globals", "eval", "exec"}
+_ANY_ATTRIBUTE = {"getattr", "attrgetter", "vars", "__dict__", *_ANY_GLOBAL}
 
 _before_search: dict[str, str] = {}  # a definition's digest, by the one that a search left it with
 
@@ -152,15 +152,13 @@ class _Walk:
         self.names |= text.names
         self.tells_bools_apart |= text.tells_bools_apart
         namespace = function.__globals__
-        names = namespace if text.names & {"globals", "eval", "exec"} else text.global_names
-        used = {n: namespace[n] for n in sorted(names) if n in namespace and n[:2] != "__"}
-        folder = Path(function.__code__.co_filename).absolute().parent
+        names = namespace if text.names & _ANY_GLOBAL else text.global_names
+        used = {n: namespace[n] for n in sorted(names) if n in namespace and not is_dunder(n)}
+        folder = Path(namespace.get("__file__") or "").absolute().parent
         for name, value in used.items():
-            is_path = type(value) is str and value.startswith(f"{folder}{os.sep}")
-            yield from (name, os.path.relpath(value, folder) if is_path else value)
+            yield from (name, relative_to(folder, value))
         yield from self._imported_by(text, namespace)
-        if text.names & _READERS and not text.names & _WRITERS:
-            yield from _files_named([*sorted(text.strings), *used.values()], folder)
+        yield from files_read(text, used.values(), folder)
 
     def _imported_by(self, text: FunctionText, namespace: dict[str, Any]) -> Iterator[ModuleType]:
         """The user's modules that a function imports when it is called."""
@@ -184,9 +182,9 @@ class _Walk:
         """Take from each module what the code met so far names. Returns whether more is queued."""
         for module, taken in self._modules:
             namespace, is_users = vars(module), self._contents.is_users_module(module)
-            is_whole = is_users and self.names & _INTROSPECTION
+            is_whole = is_users and self.names & _ANY_ATTRIBUTE
             names = set(namespace) if is_whole else self.names & namespace.keys()
-            fresh = {name: namespace[name] for name in sorted(names - taken) if name[:2] != "__"}
+            fresh = {name: namespace[name] for name in sorted(names - taken) if not is_dunder(name)}
             taken |= names
             if is_users:
                 self._hash(chain.from_iterable(fresh.items()))
@@ -211,21 +209,21 @@ class _Walk:
     def _sketch(self, value: Any, depth: int, shared: dict[tuple[int, int], Any]) -> int:
         """A hash of what an object holds near by, to sort by."""
         kind = type(value)
-        if _is_plain([value]):
+        if _is_small(value):
             return _hash_of(value)
         if number := self._base_numbers.get(id(value)) or self._numbers.get(id(value)):
             return number
-        if kind is FunctionType:
-            parts: Any = [function_text(value.__code__).digest, value.__defaults__]
-            parts += map(cell_contents, value.__closure__ or ())
-        elif issubclass(kind, type | ModuleType):
+        if issubclass(kind, type | ModuleType):
             return _hash_of(value.__name__)
-        else:
-            parts = value if kind in (set, frozenset) else islice(self._contents.of(value), _CHUNK)
         if not depth:
             return 0
         if (id(value), depth) in shared:
             return shared[id(value), depth][1]
+        if kind is FunctionType:
+            parts: Any = [function_text(value.__code__).digest, value.__defaults__]
+            parts += map(cell_contents, value.__closure__ or ())
+        else:
+            parts = value if kind in (set, frozenset) else islice(self._contents.of(value), _CHUNK)
         sketches = [self._sketch(part, depth - 1, shared) for part in parts]
         sketch = _hash_of(sum(sketches) if kind in (set, frozenset) else sketches)
         if len(sketches) > _SMALL:
@@ -262,11 +260,3 @@ def _is_plain(values: Any) -> bool:
             return True
         values = [part for each in values if type(each) not in _ATOMS for part in each]
     return False
-
-
-def _files_named(values: list[Any], folder: Path) -> Iterator[bytes]:
-    """The digests of the files that a function may read when it is called."""
-    for value in values:
-        if isinstance(value, str | Path):
-            found = [file for file in (folder / value, Path(value)) if os.path.isfile(file)]  # noqa: PTH113
-            yield from map(file_digest, found[:1])

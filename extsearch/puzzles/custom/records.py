@@ -45,7 +45,7 @@ def record_for(kind: type) -> "Record":
         raise InputError(f"a state {kinds} {ALLOWED}, but not of {kind.__name__}")
     if kind.__hash__ is None:
         refuse(kind, "it is not hashable. Use @dataclass(frozen=True), with no __eq__ of your own")
-    if isinstance(kind.__eq__, FunctionType) and not is_generated(kind.__eq__.__code__):
+    if _has_own_equality(kind):
         refuse(
             kind,
             "it has its own __eq__, and a store tells states apart by their fields. "
@@ -54,6 +54,13 @@ def record_for(kind: type) -> "Record":
     if issubclass(kind, Enum):
         return _Member(kind)
     return _Subclass(kind) if built_in_base(kind) else _Dataclass(kind)
+
+
+def _has_own_equality(kind: Any) -> bool:
+    base = built_in_base(kind)
+    if isinstance(kind.__eq__, FunctionType) and not base:
+        return not is_generated(kind.__eq__.__code__)
+    return kind.__eq__ is not (base or object).__eq__
 
 
 class Record:
