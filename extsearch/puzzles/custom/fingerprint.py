@@ -154,7 +154,8 @@ class _Walk:
         namespace = function.__globals__
         names = namespace if text.names & _ANY_GLOBAL else text.global_names
         used = {n: namespace[n] for n in sorted(names) if n in namespace and not is_dunder(n)}
-        folder = Path(namespace.get("__file__") or "").absolute().parent
+        file = namespace.get("__file__")
+        folder = Path(file).absolute().parent if file else Path.cwd()
         for name, value in used.items():
             yield from (name, relative_to(folder, value))
         yield from self._imported_by(text, namespace)
