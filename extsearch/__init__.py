@@ -4,9 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from extsearch.api import inspect as inspect
     from extsearch.api import resume as resume
     from extsearch.api import solve as solve
     from extsearch.api import solve_all as solve_all
+    from extsearch.api import verify as verify
     from extsearch.errors import InputError as InputError
     from extsearch.errors import ResourceError as ResourceError
     from extsearch.events import Result as Result
@@ -16,8 +18,6 @@ if TYPE_CHECKING:
     from extsearch.puzzles.gaps.deals import deal as deal
     from extsearch.puzzles.gaps.puzzle import Gaps as Gaps
     from extsearch.puzzles.tiles.puzzle import Tiles as Tiles
-    from extsearch.runs.inspection import inspect as inspect
-    from extsearch.runs.verification import verify as verify
     from extsearch_storage.errors import StoreError as StoreError
 
 # Each name is imported on first use, which keeps the command line quick to start.
@@ -32,8 +32,8 @@ _HOMES = {
     "OwnPuzzle": "extsearch.puzzles.custom.puzzle",
     "load_puzzle": "extsearch.puzzles.custom.loading",
     "check_puzzle": "extsearch.puzzles.custom.checker",
-    "inspect": "extsearch.runs.inspection",
-    "verify": "extsearch.runs.verification",
+    "inspect": "extsearch.api",
+    "verify": "extsearch.api",
     "InputError": "extsearch.errors",
     "ResourceError": "extsearch.errors",
     "StoreError": "extsearch_storage.errors",

@@ -1,32 +1,40 @@
-"""Solving and resuming from Python. docs/python.md describes the options."""
+"""Solving, resuming and reading stores from Python. docs/python.md describes the options."""
 
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import fields
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from extsearch.domain.puzzle import Puzzle
-from extsearch.events import Result
+from extsearch.cluster.reading import open_shards
+from extsearch.errors import InputError, missing_extra
+from extsearch.events import Event, Remark, Result
 from extsearch.options import Method
-from extsearch.puzzles.registry import UserCode
-from extsearch.runs.batch import Batch
-from extsearch.runs.feed import Feed, LiveFeed, Position
-from extsearch.runs.journal import Journal
+from extsearch.puzzles.registry import UserCode, as_puzzle
+from extsearch.runs.batch import Solve, run_batch
+from extsearch.runs.feed import Feed, LiveFeed
+from extsearch.runs.inspection import StoredRun
 from extsearch.runs.settings import Settings
+from extsearch.runs.store import RunStore
+
+if TYPE_CHECKING:
+    from extsearch.runs.verification import Verification
 
 Folder: TypeAlias = str | PathLike[str]
 Estimate: TypeAlias = Callable[[Any], int]
 
 
-def solve(puzzle: Puzzle[Any], **options: Any) -> Result:
-    """Solve one position. The options are those of `solve_all`."""
+def solve(puzzle: Any, **options: Any) -> Result:
+    """Solve a Puzzle, or a definition of your own. The options are those of `solve_all`."""
     (result,) = solve_all([puzzle], **options)
     return result
 
 
 def solve_all(
-    puzzles: Iterable[Position] | Feed,
+    puzzles: Iterable[Any] | Feed,
     *,
     store: Folder | None = None,
     heuristic: str | Estimate = "auto",
@@ -39,31 +47,94 @@ def solve_all(
     `store` keeps the search in a folder, and `on_event` is called with each event.
     """
     names = {field.name for field in fields(Settings)} & options.keys()
-    settings = Settings(**{name: options.pop(name) for name in names})
-    feed = puzzles
-    if not isinstance(feed, Feed):
-        kind = LiveFeed if isinstance(feed, Iterator) else Feed
-        if callable(heuristic):
-            from extsearch.puzzles.custom.own_heuristic import with_heuristic
-
-            feed = with_heuristic(feed, heuristic)
-        feed = kind(feed)
-    method = Method(heuristic="auto" if callable(heuristic) else heuristic, **options)
-    folder = None if store is None else Path(store)
-    return Batch(Journal.begin(folder, method, feed, settings.disk_bytes), settings).run()
+    settings = _settings(**{name: options.pop(name) for name in names})
+    request = Method(heuristic="auto" if callable(heuristic) else heuristic, **options)
+    feed = puzzles if isinstance(puzzles, Feed) else _feed(puzzles, heuristic)
+    if store is None:
+        run = RunStore.unnamed(request, feed, settings)
+    else:
+        run = RunStore.named(Path(store), request, feed, settings)
+    return run_batch(run, settings, _open_solver)
 
 
 def resume(
-    store: Folder,
-    *,
-    puzzle: Puzzle[Any] | None = None,
-    heuristic: Estimate | None = None,
-    **resources: Any,
+    store: Folder, *, puzzle: Any = None, heuristic: Estimate | None = None, **resources: Any
 ) -> Generator[Result, None, None]:
     """Yield a store's finished Results, and go on with the rest.
 
     A store never holds code: pass your own `puzzle` or `heuristic` again, if it used one.
     """
-    settings = Settings(**resources)
-    journal = Journal.resume(Path(store), settings.disk_bytes, UserCode(puzzle, heuristic))
-    yield from Batch(journal, settings).run()
+    settings = _settings(**resources)
+    run = RunStore.resume(Path(store), UserCode(puzzle, heuristic), settings)
+    yield from run_batch(run, settings, _open_solver)
+
+
+def inspect(
+    store: Folder,
+    *,
+    puzzle: Any = None,
+    heuristic: Estimate | None = None,
+    cluster: str | None = None,
+) -> StoredRun:
+    """Open a store, best in a `with`. Boards of your own puzzle need that `puzzle`."""
+    return StoredRun(Path(store), UserCode(puzzle, heuristic), partial(open_shards, cluster))
+
+
+def verify(
+    store: Folder,
+    *,
+    position: int | None = None,
+    plain: bool = False,
+    puzzle: Any = None,
+    heuristic: Estimate | None = None,
+    cluster: str | None = None,
+    memory: int | str | None = None,
+    threads: int | None = None,
+) -> Iterator["Verification"]:
+    """Check every checksum, which raises StoreError, and then each position's claim.
+
+    With `plain`, the states are checked by the plain Python rules, and no kernel of the puzzle.
+    """
+    from extsearch.runs.verification import verify_run
+
+    resources = Settings(memory=memory, threads=threads).resources()
+    with inspect(store, puzzle=puzzle, heuristic=heuristic, cluster=cluster) as run:
+        yield from verify_run(run, position, resources, plain)
+
+
+def _settings(on_event: Any = None, **resources: Any) -> Settings:
+    return Settings(on_event=on_event or _warn_of_remarks, **resources)
+
+
+def _warn_of_remarks(event: Event) -> None:
+    if isinstance(event, Remark):
+        warnings.warn(str(event), stacklevel=1)
+
+
+def _feed(puzzles: Iterable[Any], heuristic: str | Estimate) -> Feed:
+    positions: Iterator[Any] = map(as_puzzle, puzzles)
+    if callable(heuristic):
+        from extsearch.puzzles.custom.own_heuristic import with_heuristic
+
+        positions = with_heuristic(positions, heuristic)
+    return LiveFeed(positions) if isinstance(puzzles, Iterator) else Feed(positions)
+
+
+def _open_solver(store: RunStore, settings: Settings, cleanup: ExitStack) -> Solve:
+    if not (address := settings.cluster or _own_cluster(store)):
+        from extsearch.runs.position import Solver
+
+        return Solver(store, settings, cleanup)
+    with missing_extra("cluster", "Clusters"):
+        from extsearch.cluster.solver import open_solver
+    return open_solver(store, settings, cleanup, address)
+
+
+def _own_cluster(store: RunStore) -> str | None:
+    """The local cluster that a store needs, if its shards are inside it."""
+    snapshot = store.snapshot(1)
+    if not (snapshot and snapshot.shards):
+        return None
+    if not snapshot.shards.inside:
+        raise InputError("this store's shards are on a cluster: name it with --cluster")
+    return f"local:{snapshot.shards.total}"

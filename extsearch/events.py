@@ -1,7 +1,8 @@
 """What a run tells its caller: a Result for each position, and events on the way."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 
@@ -24,13 +25,21 @@ class Result:
     store: str | None = None
     note: str | None = None  # why, where the verdict alone does not say
     error: str | None = None  # of an invalid position
+    notation: str | None = None  # the moves as the puzzle's `write_moves` has them
+    _find_path: Callable[[], list[Any]] | None = field(default=None, repr=False, compare=False)
 
     @property
     def length(self) -> int | None:
         return None if self.moves is None else len(self.moves)
 
+    @cached_property
+    def path(self) -> list[Any] | None:
+        """The states along the moves, from the start. A stored result replays them if asked."""
+        return self._find_path() if self._find_path else None
+
     def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "length": self.length}
+        names = [each.name for each in fields(self) if each.repr]
+        return {name: getattr(self, name) for name in (*names, "length")}
 
 
 @dataclass(frozen=True)
@@ -65,7 +74,7 @@ class Building:
 
 @dataclass(frozen=True)
 class Compiling:
-    """Kernels are being compiled, which happens once for an installation."""
+    """Kernels are being compiled, which happens once for each."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,15 @@ class Remark:
     """Something that the user should hear once. With no listener it becomes a warning."""
 
     text: str
+    position: int | None = None  # where it is about one
+
+    def __str__(self) -> str:
+        return f"Position {self.position}: {self.text}" if self.position else self.text
+
+
+@dataclass(frozen=True)
+class CutShort(Remark):
+    """The batch that was resumed has only the first positions of its input."""
 
 
 Event: TypeAlias = Iteration | Status | Building | Compiling | Kept | Remark

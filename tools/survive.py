@@ -6,11 +6,13 @@ Limits are made tiny, so that a small search spills, splits and commits hundreds
 """
 
 import multiprocessing
+import os
 import random
+import signal
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ import lmdb
 
 import extsearch
 from extsearch.engine.best_first.limits import Limits, least_capacity
+from extsearch_storage import disk
 from extsearch_storage.environment import Environment
 
 Job = tuple[Any, dict[str, Any]]
@@ -47,6 +50,19 @@ def tiny_limits(records: int = 512, pending: int = 100_000) -> Iterator[None]:
 
     with mock.patch.object(Limits, "within", within):
         yield
+
+
+def signal_at_commit(commit: int, number: int = signal.SIGINT) -> AbstractContextManager[None]:
+    """Signal this process in the midst of a search, which commits often under tiny limits."""
+    commits = count()
+
+    class SignallingDisk(disk.Disk):
+        def commit(self, file: Path, transaction: Any) -> None:
+            super().commit(file, transaction)
+            if next(commits) == commit:
+                os.kill(os.getpid(), number)
+
+    return disk.replaced_by(SignallingDisk())
 
 
 def outcome(result: extsearch.Result) -> tuple[Any, ...]:

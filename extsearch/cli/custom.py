@@ -46,7 +46,7 @@ def run(puzzle: str, files: Files, **options: Any) -> None:
     if isinstance(definition, Puzzle):
         report_run(partial(extsearch.solve_all, list(positions)), needed_to_resume, **options)
     else:
-        solve_positions(files, positions, needed_to_resume, **options)
+        solve_positions(files, positions, needed_to_resume, definition, **options)
 
 
 @click.command()

@@ -26,8 +26,8 @@ def fix_hash_seed(store: Path | None) -> None:
 
 def _began_under_own_seed(store: Path) -> bool:
     """Release 0.2.0 left the seed to the user."""
+    from extsearch.api import inspect
     from extsearch.puzzles.registry import is_from_release_0_2
-    from extsearch.runs.inspection import inspect
 
     with inspect(store) as run:
         return is_from_release_0_2(run.summary().problem)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import extsearch
+from extsearch.cli.own_puzzles import load_definition
 from extsearch.cli.running import report_run
 from extsearch.cli.search_options import (
     puzzle_option,
@@ -19,12 +20,12 @@ from extsearch.cli.search_options import (
 @store_argument
 @puzzle_option
 @resource_options
-def resume(store: Path, puzzle_file: Path | None, **options: Any) -> None:
+def resume(store: Path, puzzle_file: str | None, **options: Any) -> None:
     """Go on with an interrupted run, and the rest of its batch.
 
     \b
     Example:
       extsearch resume deal3 --memory 2GB
     """
-    puzzle = extsearch.load_puzzle(puzzle_file) if puzzle_file else None
+    puzzle = load_definition(puzzle_file, store) if puzzle_file else None
     report_run(partial(extsearch.resume, store, puzzle=puzzle), puzzle_file, **options)

@@ -10,7 +10,6 @@ import click
 from extsearch.options import SEARCHES
 
 Decorator = Callable[[Any], Any]
-PUZZLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _together(*options: Decorator) -> Decorator:
@@ -27,7 +26,6 @@ threads_option = click.option("--threads", type=int, help="[default: the cores a
 puzzle_option = click.option(
     "--puzzle",
     "puzzle_file",
-    type=PUZZLE_FILE,
     metavar="FILE.py",
     help="Your own puzzle, if the store belongs to one. No other code is ever run.",
 )
@@ -49,6 +47,7 @@ resource_options = _together(
     threads_option,
     cluster_option,
     json_option,
+    click.option("-q", "--quiet", is_flag=True, help="Print no Iteration lines."),
 )
 
 

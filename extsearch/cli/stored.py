@@ -12,6 +12,7 @@ import click
 
 import extsearch
 from extsearch.cli import exits
+from extsearch.cli.own_puzzles import load_definition
 from extsearch.cli.search_options import (
     cluster_option,
     json_option,
@@ -21,6 +22,7 @@ from extsearch.cli.search_options import (
     threads_option,
 )
 from extsearch.errors import InputError, missing_extra
+from extsearch.views.escaping import printable
 
 if TYPE_CHECKING:
     from extsearch.runs.inspection import StoredRun
@@ -31,7 +33,8 @@ _WATCH_SECONDS = 2
 
 def _show(items: Iterable[tuple[dict[str, Any], str]], as_json: bool, between: str = "\n") -> None:
     for number, (fields, text) in enumerate(items):
-        click.echo(json.dumps(fields) if as_json else between * bool(number) + text)
+        gap = between if number else ""
+        click.echo(json.dumps(fields) if as_json else gap + printable(text))
 
 
 @click.command()
@@ -41,6 +44,9 @@ def _show(items: Iterable[tuple[dict[str, Any], str]], as_json: bool, between: s
 @click.option("--frontier", is_flag=True, help="Count the open states by (f, g, h).")
 @click.option("--best", type=click.IntRange(1), metavar="N", help="Show the N best open boards.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Show N random open boards.")
+@click.option(
+    "--deepest", type=click.IntRange(1), metavar="N", help="Show N boards of a count's last depth."
+)
 @click.option("--seed", type=click.IntRange(0), help="For --sample.")
 @click.option("--native", is_flag=True, help="Write boards alone, to pipe into the solver.")
 @click.option("--board", help="Is this board, or the one in this file, open, closed or unseen?")
@@ -53,7 +59,7 @@ def _show(items: Iterable[tuple[dict[str, Any], str]], as_json: bool, between: s
 @cluster_option
 @json_option
 def inspect(
-    store: Path, position: int | None, puzzle_file: Path | None, cluster: str | None, **asked: Any
+    store: Path, position: int | None, puzzle_file: str | None, cluster: str | None, **asked: Any
 ) -> None:
     """Look into a stored search, finished or still running.
 
@@ -67,7 +73,7 @@ def inspect(
     views = [view for view in _VIEWS if asked[view]]
     if len(views) > 1:
         raise click.UsageError(f"--{views[0]} and --{views[1]} do not go together")
-    puzzle = extsearch.load_puzzle(puzzle_file) if puzzle_file else None
+    puzzle = load_definition(puzzle_file, store) if puzzle_file else None
     with extsearch.inspect(store, puzzle=puzzle, cluster=cluster) as run:
         _VIEWS[views[0]](run, position, asked) if views else _summaries(run, position, asked)
 
@@ -110,13 +116,20 @@ def _frontier(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> 
     )
 
 
+def _chosen(states: Any, asked: dict[str, Any]) -> list[Any]:
+    if asked["best"]:
+        return states.best(asked["best"])
+    if asked["deepest"]:
+        return states.deepest(asked["deepest"])
+    return states.sample(asked["sample"], asked["seed"])
+
+
 def _boards(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> None:
     from extsearch.views.inspection import entry_fields, entry_heading
 
     items = []
     for number, states in _each_states(run, position):
-        best, sample = asked["best"], asked["sample"]
-        for entry in states.best(best) if best else states.sample(sample, asked["seed"]):
+        for entry in _chosen(states, asked):
             heading = f"Position {number}: {entry_heading(states, entry)}"
             drawn = f"{heading}\n{states.puzzle.draw(entry.state)}"
             text = states.puzzle.write(entry.state) if asked["native"] else drawn
@@ -125,7 +138,7 @@ def _boards(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> No
 
 
 def _board(run: "StoredRun", position: int | None, asked: dict[str, Any]) -> None:
-    from extsearch.cli.boards import STDIN, lines_of
+    from extsearch.puzzles.files import STDIN, lines_of
     from extsearch.views.inspection import entry_fields, lookup_text
 
     board, items = asked["board"], []
@@ -166,6 +179,7 @@ _VIEWS = {
     "frontier": _frontier,
     "best": _boards,
     "sample": _boards,
+    "deepest": _boards,
     "board": _board,
     "export": _export,
     "plot": _plot,
@@ -175,12 +189,13 @@ _VIEWS = {
 @click.command()
 @store_argument
 @position_option
+@click.option("--plain", is_flag=True, help="Check the states by the plain Python rules alone.")
 @puzzle_option
 @memory_option
 @threads_option
 @cluster_option
 @json_option
-def verify(store: Path, puzzle_file: Path | None, as_json: bool, **options: Any) -> None:
+def verify(store: Path, puzzle_file: str | None, as_json: bool, **options: Any) -> None:
     """Re-check a stored result, trusting none of the search's bookkeeping.
 
     \b
@@ -189,7 +204,7 @@ def verify(store: Path, puzzle_file: Path | None, as_json: bool, **options: Any)
     """
     from extsearch.views.inspection import verification_text
 
-    puzzle = extsearch.load_puzzle(puzzle_file) if puzzle_file else None
+    puzzle = load_definition(puzzle_file, store) if puzzle_file else None
     accepted = []
 
     def items() -> Iterable[tuple[dict[str, Any], str]]:
@@ -215,18 +230,18 @@ def stores(folders: tuple[Path, ...], remove: bool, remove_finished: bool, as_js
       extsearch stores . --remove-finished
       extsearch stores --remove run1
     """
-    from extsearch.runs.listing import find_stores, remove_store
+    from extsearch.runs.listing import DISPOSABLE, find_stores, remove_store
     from extsearch.views.inspection import listing_text
 
     if remove and not folders:
         raise click.UsageError("name the stores to remove")
     listings = [] if remove else list(find_stores(folders))
     finished = [
-        Path(each.store) for each in listings if remove_finished and each.status == "finished"
+        Path(each.store) for each in listings if remove_finished and each.status in DISPOSABLE
     ]
     for folder in folders if remove else finished:
         remove_store(folder)
-        click.echo(f"Removed {folder}", err=True)
+        click.echo(printable(f"Removed {folder}"), err=True)
     kept = [each for each in listings if Path(each.store) not in finished]
     _show(((vars(each), listing_text(each)) for each in kept), as_json, between="")
     if not (listings or remove):

@@ -7,63 +7,65 @@ worker as Dask's task results, and only small reports come here.
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from extsearch.cluster import worker
 from extsearch.cluster.connection import Cluster
-from extsearch.cluster.worker import Assignment, Report
+from extsearch.cluster.worker import Round, ShardReport, ShardServer, ShardSetup
+from extsearch.engine.best_first.order import Band
+from extsearch.engine.best_first.ownership import Share
 from extsearch.engine.best_first.tracing import trace_across
 from extsearch.engine.best_first.visit import Tally
-from extsearch.runs.layout import Checkpoint
-from extsearch_storage.store import Store
+from extsearch.runs.store import RunStore
 
 _LONG_ROUND, _SHORT_ROUND = 0.5, 0.04  # seconds; short while some shard waits for work
 
 
 class ClusterSpace:
     def __init__(
-        self,
-        cluster: Cluster,
-        workers: list[str],
-        jobs: list[Assignment],
-        store: Store,
-        checkpoint: Checkpoint,
+        self, cluster: Cluster, workers: list[str], setup: ShardSetup, store: RunStore
     ) -> None:
-        """`workers` has the address for each shard."""
+        """`workers` has the address for each shard, and `setup` is the first one's."""
         self._cluster, self._workers = cluster, workers
-        self._store, self._checkpoint = store, checkpoint
-        self._run, self._share, saved = jobs[0].run, jobs[0].share, jobs[0].saved
-        self._inside = jobs[0].inside is not None
-        self._epoch: int = saved["epoch"] if saved else 0
-        self._reports: list[Report] = []
-        self._gather(
-            [cluster.submit(at, worker.start, job) for at, job in zip(workers, jobs, strict=True)]
-        )
+        self._store, self._checkpoint = store, setup.checkpoint
+        self.shards = setup.shards
+        self._reports: list[ShardReport] = []
+        self._setup = setup
+
+    def start(self) -> None:
+        starts = [
+            self._cluster.submit(address, worker.start, replace(self._setup, index=index))
+            for index, address in enumerate(self._workers)
+        ]
+        self._gather(starts)
         self._round(None)
 
-    def _submit(self, shard: int, action: str, *arguments: Any) -> Any:
-        return self._cluster.submit(
-            self._workers[shard], worker.serve, self._run, action, *arguments
-        )
+    def _submit(self, shard: int, method: Callable[..., Any], *arguments: Any) -> Any:
+        address = self._workers[shard]
+        return self._cluster.submit(address, worker.serve, self.shards.name, method, *arguments)
 
     def _gather(self, futures: list[Any]) -> list[Any]:
         return self._cluster.gather(futures, self._workers)
 
-    def _ask(self, shard: int, action: str, *arguments: Any) -> Any:
-        return self._gather([self._submit(shard, action, *arguments)])[0]
+    def _ask(self, shard: int, method: Callable[..., Any], *arguments: Any) -> Any:
+        return self._gather([self._submit(shard, method, *arguments)])[0]
 
-    def _round(self, work: tuple[int, int, float] | None) -> None:
+    def _round(self, work: Round | None) -> None:
+        """Deliver the last round's mail, and then let each shard work."""
         parcels: list[list[Any]] = [[] for _ in self._workers]
         for sender, report in enumerate(self._reports):
             for recipient, size in report.mail.items():
-                parcels[recipient].append(self._submit(sender, "collect", recipient))
+                parcels[recipient].append(self._submit(sender, ShardServer.collect, recipient))
                 self._checkpoint.traffic += size
-        steps = [self._submit(shard, "step", work, *mail) for shard, mail in enumerate(parcels)]
-        self._reports = self._gather(steps)
+        self._reports = self._gather(
+            [self._submit(i, ShardServer.step, work, *mail) for i, mail in enumerate(parcels)]
+        )
 
-    def seed(self, record: list[int], layer: int) -> None:
-        self._ask(self._share.owner(record[0]), "seed", record, layer)
+    def seed(self, record: list[int], bucket: int) -> None:
+        owner = Share(0, self.shards.total, self.shards.key_bits).owner(record[0])
+        self._ask(owner, ShardServer.seed, record, bucket)
         self._round(None)
 
     def head(self) -> int | None:
@@ -72,39 +74,35 @@ class ClusterSpace:
     def sizes(self) -> tuple[int, int]:
         return sum(r.open for r in self._reports), sum(r.closed for r in self._reports)
 
-    def work(self, bound: int, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
+    def work(self, band: Band, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
         tally, deadline = Tally(), time.monotonic() + seconds
-        while (head := self.head()) is not None and head <= bound and not stop():
+        while (head := self.head()) is not None and head <= band.last and not stop():
             all_busy = all(report.busy for report in self._reports)
-            self._round((bound, best, _LONG_ROUND if all_busy else _SHORT_ROUND))
+            self._round(Round(band, best, _LONG_ROUND if all_busy else _SHORT_ROUND))
             for report in self._reports:
                 tally.add(report.tally)
             if any(report.commit_due for report in self._reports):
                 self._store.request_commit()
-            if tally.goal or self._store.is_due or time.monotonic() > deadline:
+                break
+            if tally.goal or time.monotonic() > deadline:
                 break
         return tally
 
     def trace(self, record: list[int]) -> list[list[int]]:
-        shards = range(len(self._workers))
-        return trace_across([partial(self._ask, shard, "trace") for shard in shards], record)
+        tracers = [partial(self._ask, i, ShardServer.trace) for i in range(self.shards.total)]
+        return trace_across(tracers, record)
 
     def snapshot(self) -> dict[str, Any]:
+        """The first phase of a checkpoint: each shard commits, and keeps its own snapshot."""
         self._round(None)  # no mail is left on its way
         self._store.finish_writing()  # the shards now give up the checkpoint before that one
-        self._epoch, token = self._epoch + 1, os.urandom(8).hex()
-        shards = range(len(self._workers))
-        sizes = self._gather([self._submit(i, "checkpoint", self._epoch, token) for i in shards])
-        self._checkpoint.shards = len(shards)
-        self._checkpoint.bytes_elsewhere = 0 if self._inside else sum(sizes)
-        return {
-            "run": self._run,
-            "shards": len(shards),
-            "key_bits": self._share.key_bits,
-            "inside": self._inside,
-            "epoch": self._epoch,
-            "token": token,
-        }
+        shards = self.shards._replace(epoch=self.shards.epoch + 1, token=os.urandom(8).hex())
+        commits = [self._submit(i, ShardServer.checkpoint, shards) for i in range(shards.total)]
+        sizes = self._gather(commits)
+        self.shards = shards
+        self._checkpoint.shards = shards.total
+        self._checkpoint.bytes_elsewhere = 0 if shards.inside else sum(sizes)
+        return {}
 
     def close(self) -> None:
-        self._cluster.tell_survivors(worker.stop, self._run)
+        self._cluster.tell_survivors(worker.stop, self.shards.name)

@@ -1,45 +1,63 @@
-"""What runs on a Dask worker: the same Shard as on one machine, and its post office."""
+"""What runs on a Dask worker: the same Shard as on one machine, and the mail between shards."""
 
 import threading
 from collections import defaultdict, deque
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from extsearch.cluster.shard_store import PILES, ShardStore, read_snapshot, shard_folder
+from extsearch.cluster.shard_store import PILES, commit_snapshot, read_snapshot, shard_folder
 from extsearch.domain.puzzle import Puzzle
 from extsearch.engine.best_first.opening import open_shard
+from extsearch.engine.best_first.order import Band
 from extsearch.engine.best_first.ownership import Share
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.visit import Tally
-from extsearch.runs.layout import Checkpoint
+from extsearch.errors import InputError
+from extsearch.puzzles import registry
+from extsearch.runs.checkpoint import Checkpoint, Shards
 from extsearch.runs.searches import heuristic_for
 from extsearch.runs.settings import Settings
 from extsearch_storage import codec
+from extsearch_storage.environment import Environment
 from extsearch_storage.piles import Piece, count_of, pack_blocks
-from extsearch_storage.store import StoreLimits, open_environment
+from extsearch_storage.store import Store, StoreLimits, open_environment
 
 _FOR_MAIL = 24 << 20  # of --memory, for batches on their way
 
-_servers: dict[str, "Server"] = {}  # by run
+_servers: dict[str, "ShardServer"] = {}  # by the name of their shards
+_being_read: dict[str, dict[int, Environment]] = defaultdict(dict)  # by name and index
 _turn = threading.RLock()  # a worker may have several threads
 
 
 @dataclass(frozen=True)
-class Assignment:
-    run: str
-    inside: str | None
+class ShardSetup:
+    """What a worker needs to open its shard."""
+
+    index: int
+    shards: Shards
+    main: Path  # the main store's folder
     puzzle: Puzzle[Any]
+    description: dict[str, Any]  # of the puzzle, as the client has it
     checkpoint: Checkpoint
-    share: Share
     settings: Settings
-    saved: dict[str, Any] | None
+
+
+class Round(NamedTuple):
+    """The arguments of `Shard.work`."""
+
+    band: Band
+    best: int
+    seconds: float
 
 
 @dataclass(frozen=True)
-class Report:
+class ShardReport:
+    """How a shard stands after a round."""
+
     tally: Tally
     head: int | None  # mail that waits to be collected included
     open: int
@@ -49,25 +67,39 @@ class Report:
     commit_due: bool
 
 
-class Server:
-    def __init__(self, job: Assignment) -> None:
-        resources = job.settings.resources()
+def require_same_puzzle(puzzle: Puzzle[Any], description: dict[str, Any]) -> None:
+    """A user's file is run again on each worker, where it may find other data."""
+    if registry.describe(puzzle) != description:
+        raise InputError(
+            "the puzzle's definition comes out differently on a worker: give the workers the "
+            "same modules, data files and PYTHONHASHSEED (Dask's default is 6640)"
+        )
+
+
+class ShardServer:
+    def __init__(self, setup: ShardSetup) -> None:
+        self.index, shards, checkpoint = setup.index, setup.shards, setup.checkpoint
+        require_same_puzzle(setup.puzzle, setup.description)
+        puzzle = setup.puzzle.with_shape(checkpoint.shape)
+        resources = setup.settings.resources()
         resources = replace(resources, memory=resources.memory - _FOR_MAIL)
-        heuristic = heuristic_for(job.puzzle, job.checkpoint, resources)
-        problem = replace(Problem.of(job.puzzle, job.checkpoint.method, heuristic), share=job.share)
-        folder = shard_folder(job.inside, job.run, job.share.shard)
-        limits = StoreLimits(disk=job.settings.disk_bytes)
-        self.store = ShardStore.resume(folder, limits) if job.saved else ShardStore(folder, limits)
+        heuristic = heuristic_for(puzzle, checkpoint, resources)
+        share = Share(self.index, shards.total, shards.key_bits)
+        problem = replace(Problem.of(puzzle, checkpoint.method, heuristic), share=share)
+        folder = shard_folder(setup.main, shards, self.index)
+        limits = StoreLimits(disk=setup.settings.disk_bytes)
+        open_store = Store.resume if shards.epoch else Store
+        self.store = open_store(folder, limits, keeps_previous=True)
         try:
-            snapshot = job.saved and read_snapshot(self.store, job.saved, job.share.shard)
-            self.shard = open_shard(problem, resources, self.store, PILES, snapshot)
+            saved = read_snapshot(self.store, shards, self.index) if shards.epoch else None
+            self.shard = open_shard(problem, resources, self.store, PILES, saved)
         except BaseException:
             self.store.close()
             raise
         self._parcels: dict[int, deque[list[bytes]]] = defaultdict(deque)
 
-    def seed(self, record: list[int], layer: int) -> None:
-        self.shard.seed(record, layer)
+    def seed(self, record: list[int], bucket: int) -> None:
+        self.shard.seed(record, bucket)
 
     def trace(self, record: list[int]) -> list[list[int]]:
         return self.shard.trace(record)
@@ -75,7 +107,7 @@ class Server:
     def collect(self, recipient: int) -> list[bytes]:
         return self._parcels[recipient].popleft()
 
-    def step(self, work: tuple[int, int, float] | None, *parcels: list[Piece]) -> Report:
+    def step(self, work: Round | None, *parcels: list[Piece]) -> ShardReport:
         shard = self.shard
         if parcels:
             shard.receive([block for parcel in parcels for block in parcel])
@@ -87,8 +119,8 @@ class Server:
         parcels_out = {recipient: _parcel(pieces) for recipient, pieces in addressed.items()}
         for recipient, parcel in parcels_out.items():
             self._parcels[recipient].append(parcel)
-        heads = [layer for _, layer, _ in mail] + [shard.head()]
-        return Report(
+        heads = [bucket for _, bucket, _ in mail] + [shard.head()]
+        return ShardReport(
             tally=tally,
             head=min((head for head in heads if head is not None), default=None),
             open=shard.open.count + sum(count_of(p) for _, _, pieces in mail for p in pieces),
@@ -98,10 +130,8 @@ class Server:
             commit_due=self.store.is_due,
         )
 
-    def checkpoint(self, epoch: int, token: str) -> int:
-        if not self.store.on_disk:
-            self.store.create()
-        self.store.checkpoint(epoch, token, self.shard.snapshot())
+    def checkpoint(self, shards: Shards) -> int:
+        commit_snapshot(self.store, shards, self.shard.snapshot())
         return self.store.file_bytes
 
 
@@ -112,29 +142,40 @@ def _parcel(pieces: list[Piece]) -> list[bytes]:
     return [codec.compress(block) for block in blocks]
 
 
-def start(job: Assignment) -> None:
+def start(setup: ShardSetup) -> None:
     with _turn:
-        stop(job.run)  # one that a killed client has left
-        _servers[job.run] = Server(job)
+        stop(setup.shards.name)  # one that a killed client has left
+        _servers[setup.shards.name] = ShardServer(setup)
 
 
-def serve(run: str, action: str, *arguments: Any) -> Any:
+def serve(name: str, method: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a method of this worker's ShardServer."""
     with _turn:
-        return getattr(_servers[run], action)(*arguments)
+        return method(_servers[name], *arguments)
 
 
-def stop(run: str) -> None:
+def stop(name: str) -> None:
     with _turn:
-        if server := _servers.pop(run, None):
+        stop_reading(name)
+        if server := _servers.pop(name, None):
             server.shard.close()
             server.store.close()
+            server.shard.problem.puzzle.after_search()
 
 
-def read(run: str, index: int, keys: list[bytes]) -> list[bytes | None]:
+def stop_reading(name: str) -> None:
+    with _turn:
+        for environment in _being_read.pop(name, {}).values():
+            environment.close()
+
+
+def read(main: Path, shards: Shards, index: int, keys: list[bytes]) -> list[bytes | None]:
     """Values from a shard on this machine, whether or not a search is using it."""
     with _turn:
-        server = _servers.get(run)
-        if server and server.shard.problem.share.shard == index:
+        server = _servers.get(shards.name)
+        if server and server.index == index:
             return server.store.read_committed(keys)
-        with closing(open_environment(shard_folder(None, run, index))) as environment:
-            return environment.read(keys)
+        environments = _being_read[shards.name]
+        if index not in environments:
+            environments[index] = open_environment(shard_folder(main, shards, index))
+        return environments[index].read(keys)

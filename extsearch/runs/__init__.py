@@ -1,1 +1,1 @@
-"""Running a batch of positions against a store, and resuming it."""
+"""A run: one batch of positions and its store. Begin with batch.py, then position.py."""

@@ -1,19 +1,16 @@
-"""Building the search that a method names."""
+"""Building the search that a stage's method names."""
 
 from dataclasses import replace
 from typing import Any
 
 from extsearch.domain.puzzle import Heuristic, Puzzle
-from extsearch.engine.best_first.opening import open_shard
+from extsearch.engine.best_first.opening import open_search
 from extsearch.engine.best_first.problem import Problem
-from extsearch.engine.best_first.search import BestFirst, Space
 from extsearch.engine.search import Search
 from extsearch.errors import InputError
 from extsearch.options import Method, Resources
-from extsearch.runs import layout
-from extsearch.runs.journal import Journal
-from extsearch.runs.layout import Checkpoint
-from extsearch_storage.store import document
+from extsearch.runs.checkpoint import Checkpoint, Snapshot
+from extsearch.runs.store import RunStore
 
 
 def heuristic_for(
@@ -30,35 +27,33 @@ def heuristic_for(
 
 
 class Searches:
-    """Searches in this process."""
+    """Searches in this process. A cluster has a subclass."""
 
-    def __init__(self, journal: Journal, resources: Resources) -> None:
-        self._journal, self.resources = journal, resources
+    def __init__(self, store: RunStore, resources: Resources) -> None:
+        self._store, self.resources = store, resources
 
-    def plan(self, puzzle: Puzzle[Any], asked: Method, resources: Resources) -> list[Method]:
-        if asked.heuristic not in ("auto", *puzzle.heuristics):
+    def plan(self, puzzle: Puzzle[Any], request: Method) -> list[Method]:
+        if request.heuristic not in ("auto", *puzzle.heuristics):
             choices = ", ".join(puzzle.heuristics)
-            raise InputError(f"unknown heuristic {asked.heuristic!r}: choose from {choices}")
-        return [asked] if asked.count else puzzle.plan(asked, resources)
+            raise InputError(f"unknown heuristic {request.heuristic!r}: choose from {choices}")
+        return [request] if request.count else puzzle.plan(request, self.resources)
 
     def open(
         self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, heuristic: Heuristic | None
     ) -> Search:
+        """The current stage's search, as its last snapshot has it."""
         method, progress = checkpoint.method, checkpoint.progress
-        saved = document(self._journal.store, layout.snapshot_key(number))
+        snapshot = self._store.snapshot(number)
+        assert not (snapshot and snapshot.shards), "only a batch of one position is sharded"
+        saved = snapshot.content if snapshot else None
         if heuristic and method.mode.depth_first:
             from extsearch.engine.depth_first.search import DepthFirst
 
             return DepthFirst(puzzle, method, heuristic, self.resources, progress, saved)
         problem = Problem.of(puzzle, method, heuristic)
-        space = self._space(number, puzzle, checkpoint, problem, saved)
-        return BestFirst(problem, space, progress, saved)
+        piles = self._store.piles(number, checkpoint.stage)
+        return open_search(problem, self.resources, *piles, progress, saved)
 
-    def _space(
-        self, number: int, puzzle: Puzzle[Any], checkpoint: Checkpoint, problem: Problem, saved: Any
-    ) -> Space:
-        prefix = layout.piles_prefix(number, checkpoint.stage)
-        return open_shard(problem, self.resources, self._journal.store, prefix, saved)
-
-    def discard(self, number: int, stage: int) -> None:
-        self._journal.discard(layout.piles_prefix(number, stage))
+    def snapshot(self, search: Search, checkpoint: Checkpoint) -> Snapshot:
+        is_depth_first = checkpoint.method.mode.depth_first
+        return Snapshot("depth-first" if is_depth_first else "best-first", search.snapshot())

@@ -18,7 +18,7 @@ from extsearch.engine.best_first.stored_shard import StoredShard
 from extsearch.engine.best_first.tracing import trace_across, trace_back
 from extsearch.engine.records import Layout
 from extsearch.errors import InputError
-from extsearch.runs.layout import Checkpoint
+from extsearch.runs.checkpoint import Checkpoint
 from extsearch_storage.errors import Damaged
 from extsearch_storage.piles import Pile
 

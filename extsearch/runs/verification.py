@@ -1,25 +1,30 @@
 """Re-checking a stored result without trusting the search that found it."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from os import PathLike
+from functools import cached_property
 from typing import Any
 
 from extsearch.domain.puzzle import Puzzle
+from extsearch.domain.replay import outcomes
+from extsearch.domain.shape import Outgrown
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.certificate.closure import Closure, Refuted
-from extsearch.errors import IllegalMove
+from extsearch.errors import IllegalMove, InputError
 from extsearch.events import Result
 from extsearch.options import Method, Resources
-from extsearch.runs import layout
-from extsearch.runs.inspection import StoredRun, inspect
-from extsearch.runs.layout import Checkpoint
+from extsearch.puzzles import registry
+from extsearch.puzzles.custom.legacy.encoding import Misread
+from extsearch.puzzles.plain_only import plain_only
+from extsearch.runs import places
+from extsearch.runs.checkpoint import Checkpoint
+from extsearch.runs.inspection import StoredRun
+from extsearch.runs.listing import remove_dead_scratch
 from extsearch.runs.searches import heuristic_for
-from extsearch.runs.settings import Settings
-from extsearch_storage.store import Store, StoreLimits, check_structure
-
-_RULES = "the puzzle's rules as its kernels state them"
+from extsearch.runs.second_opinion import require_no_contradiction
+from extsearch_storage import folder as folders
+from extsearch_storage.store import StoreLimits, open_environment
 
 
 @dataclass
@@ -33,52 +38,60 @@ class Verification:
     reason: str | None = None  # for a rejection
 
 
-def verify(
-    store: str | PathLike[str],
-    *,
-    position: int | None = None,
-    puzzle: Puzzle[Any] | None = None,
-    heuristic: Callable[[Any], int] | None = None,
-    cluster: str | None = None,
-    memory: int | str | None = None,
-    threads: int | None = None,
+def verify_run(
+    run: StoredRun, only: int | None, resources: Resources, plain: bool
 ) -> Iterator[Verification]:
-    """Check every checksum, which raises StoreError, and then each position's claim."""
-    resources = Settings(memory=memory, threads=threads).resources()
-    with inspect(store, puzzle=puzzle, heuristic=heuristic, cluster=cluster) as run:
-        numbers = run.positions(position)
-        if not run.is_running:
-            check_structure(run.folder)
-        for key in run.environment.keys(b""):
-            run.environment.read([key])
-        for number in numbers:
-            yield _Verifier(run, number, resources).verify()
+    numbers = run.positions(only)
+    run.environment.check_everything()
+    for file in run.folder.glob(f"{folders.SHARD}*/{folders.DATA}"):
+        with closing(open_environment(file.parent)) as environment:
+            environment.check_everything()
+    remove_dead_scratch()
+    for number in numbers:
+        yield _Verifier(run, number, resources, plain).verify(is_last=number == numbers[-1])
 
 
 class _Verifier:
-    def __init__(self, run: StoredRun, number: int, resources: Resources) -> None:
-        self._run, self._number, self._resources = run, number, resources
+    def __init__(self, run: StoredRun, number: int, resources: Resources, plain: bool) -> None:
+        self._run, self._number, self._resources, self._plain = run, number, resources, plain
         self._report = Verification(number, "none yet", checked=["every checksum"])
 
-    def verify(self) -> Verification:
-        result, report = layout.read_result(self._run.environment, self._number), self._report
-        checkpoint = layout.read_checkpoint(self._run.environment, self._number)
+    @cached_property
+    def _puzzle(self) -> Puzzle[Any]:
+        return self._run.puzzle(self._number)
+
+    def verify(self, is_last: bool) -> Verification:
+        reader, report = self._run.reader, self._report
+        result, checkpoint = reader.result(self._number), reader.checkpoint(self._number)
         try:
-            match result and result.verdict:
-                case "solved":
-                    self._solution(result, checkpoint)
-                case "unsolvable":
-                    self._no_solution(checkpoint)
-                case "counted":
-                    self._count(result)
-                case "invalid":
-                    report.claim = "none: the position is invalid"
-                case _:
-                    self._read_all_states()
-                    report.not_shown.append("anything about the puzzle: the search is unfinished")
-        except Refuted as refutation:
+            if not result or result.verdict == "aborted":
+                self._read_all_states()
+                report.not_shown.append("anything about the puzzle: the search is unfinished")
+            elif result.verdict == "invalid":
+                report.claim = "none: the position is invalid"
+            else:
+                self._check_claim(result, checkpoint)
+                if is_last:
+                    self._puzzle.after_search()
+        except (Refuted, Misread) as refutation:
             report.accepted, report.reason = False, str(refutation)
+        except Outgrown:
+            report.accepted, report.reason = (
+                False,
+                "the rules give successors that the search never met",
+            )
         return report
+
+    def _check_claim(self, result: Result, checkpoint: Checkpoint | None) -> None:
+        self._report.claim = _claim(result)
+        if registry.is_from_release_0_2(self._run.reader.description(self._number)):
+            require_no_contradiction(self._puzzle, result, self._resources.memory)
+        if result.verdict == "solved":
+            self._solution(result, checkpoint)
+        elif result.verdict == "unsolvable":
+            self._no_solution(checkpoint)
+        else:
+            self._count(result)
 
     def _read_all_states(self) -> None:
         with self._run.states(self._number) as states:
@@ -86,16 +99,17 @@ class _Verifier:
             states.buckets("closed")
 
     def _solution(self, result: Any, checkpoint: Checkpoint | None) -> None:
-        report, puzzle = self._report, self._run.puzzle(self._number)
-        report.claim = f"a {'shortest ' * result.optimal}solution of length {result.cost}"
-        _replay(puzzle, result)
+        report = self._report
+        _replay(self._puzzle, result, checkpoint)
         report.checked.append("the moves are legal and reach a goal")
         method = checkpoint.method if checkpoint else None
-        if not result.optimal or not result.cost:
-            report.not_shown += ["that it is shortest"] * bool(result.cost)
+        if not result.cost:
+            report.checked.append("no path is cheaper, as this one is free")
+        elif not result.optimal:
+            report.not_shown.append("that it is shortest")
         elif not method:
             report.not_shown.append("that it is shortest: the states were not kept")
-        elif method.search != "astar" or method.weight > 1:
+        elif not _stores_a_proof(method):
             name = "a weighted search" if method.weight > 1 else method.search
             report.not_shown.append(f"that it is shortest: {name} stores nothing that shows it")
         else:
@@ -111,8 +125,7 @@ class _Verifier:
 
     def _no_solution(self, checkpoint: Checkpoint | None) -> None:
         report = self._report
-        report.claim = "no solution"
-        if refutation := self._run.puzzle(self._number).refutation():
+        if refutation := self._puzzle.refutation():
             report.checked.append(f"recomputed: {refutation}")
         elif not checkpoint or checkpoint.method.mode.depth_first:
             raise Refuted(
@@ -128,7 +141,6 @@ class _Verifier:
 
     def _count(self, result: Any) -> None:
         report = self._report
-        report.claim = f"{result.states} reachable states"
         members = self._closure(None, None)
         if members != result.states or sum(result.by_depth or [members]) != members:
             raise Refuted(f"the store holds {members} distinct states")
@@ -144,39 +156,64 @@ class _Verifier:
         with self._run.states(self._number) as states:
             if not states.shards:
                 raise Refuted("the store holds no states for this position")
-            puzzle = states.puzzle
+            method = checkpoint.method if checkpoint else Method(count=True)
+            puzzle = plain_only(states.puzzle, method) if self._plain else states.puzzle
             heuristic = heuristic_for(puzzle, checkpoint, self._resources) if checkpoint else None
             if checkpoint and not heuristic:
                 raise Refuted("the stored search was a count")
-            self._report.trusted.append(_RULES)
+            stated_by = "plain Python states" if self._plain else "its kernels state"
+            self._report.trusted.append(f"the puzzle's rules as {stated_by} them")
             if heuristic and heuristic.dead_end_rules:
                 rules = ", ".join(heuristic.dead_end_rules)
                 self._report.trusted.append(
                     f"that these rules, applied afresh, find only dead ends: {rules}"
                 )
-            method = checkpoint.method if checkpoint else Method(count=True)
             problem = Problem.of(puzzle, method, heuristic)
             if problem.reduction:
                 rules = ", ".join(problem.reduction.rules)
                 self._report.trusted.append(
                     f"that these rules, applied afresh, skip only needless successors: {rules}"
                 )
-            scratch = Store(layout.cache_folder() / f"verify-{os.urandom(4).hex()}", StoreLimits())
+            scratch = places.UnnamedStore(places.scratch_name(), StoreLimits())
             try:
                 return Closure(problem, states.shards, length, self._resources, scratch).check()
             finally:
                 scratch.close(remove=True)
 
 
-def _replay(puzzle: Puzzle[Any], result: Result) -> None:
-    state, total = puzzle.start, 0
-    for number, move in enumerate(result.moves or (), 1):
-        try:
-            state, cost = puzzle.play(state, move)
-        except IllegalMove as error:
-            raise Refuted(f"move {number}: {error}") from None
-        total += cost
-    if not puzzle.is_goal(state):
+def _claim(result: Result) -> str:
+    if result.verdict == "solved":
+        measure = "length" if result.cost == result.length else "cost"
+        return f"a {'shortest ' if result.optimal else ''}solution of {measure} {result.cost}"
+    return "no solution" if result.verdict == "unsolvable" else f"{result.states} reachable states"
+
+
+def _stores_a_proof(method: Method) -> bool:
+    """Whether its closed states are all those with a g + h below the solution's cost."""
+    mode = method.mode
+    return mode.shortest and not mode.depth_first and not mode.counts_moves and method.weight <= 1
+
+
+def _replay(puzzle: Puzzle[Any], result: Result, checkpoint: Checkpoint | None) -> None:
+    moves = result.moves or []
+    try:
+        ends = _end_of_stored_path(puzzle, moves, checkpoint) or outcomes(puzzle, moves)
+    except IllegalMove as error:
+        raise Refuted(str(error)) from None
+    costs = [cost for state, cost in ends if puzzle.is_goal(state)]
+    if not costs:
         raise Refuted("the moves do not reach a goal")
-    if total != result.cost:
-        raise Refuted(f"the moves cost {total}")
+    if result.cost not in costs or (result.optimal and min(costs) != result.cost):
+        raise Refuted(f"the moves cost {min(costs)}")
+
+
+def _end_of_stored_path(
+    puzzle: Puzzle[Any], moves: list[str], checkpoint: Checkpoint | None
+) -> list[tuple[Any, int]]:
+    """Moves that share their names can be played in too many ways. This path tells which."""
+    if checkpoint and checkpoint.progress.path and moves:
+        with suppress(InputError):
+            steps = Puzzle.follow(puzzle.with_shape(checkpoint.shape), checkpoint.progress.path)
+            if [name for name, _, _ in steps] == moves:
+                return [(steps[-1][1], sum(cost for _, _, cost in steps))]
+    return []

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, Any, TextIO
 
+from extsearch.views.escaping import printable
+
 if TYPE_CHECKING:
     from extsearch.runs.stored_states import StoredStates, Which
 
@@ -28,6 +30,7 @@ def rows_of(positions: Iterable[tuple[int, "StoredStates"]], which: "Which") -> 
 
 def _cell(text: str) -> str:
     """Text that a spreadsheet would run as a formula gets the usual leading quote."""
+    text = printable(text, keep="\t\n\r")
     text = f"'{text}" if text.startswith(_FORMULA_STARTS) else text
     needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
     return '"' + text.replace('"', '""') + '"' if needs_quotes else text

@@ -7,30 +7,33 @@ from humanfriendly import format_size, format_timespan
 
 from extsearch.runs.inspection import Summary
 from extsearch.runs.listing import Listing
+from extsearch.views.escaping import printable
 from extsearch.views.export import COLUMNS, on_one_line
 
 if TYPE_CHECKING:
     from extsearch.runs.stored_states import Entry, StoredStates
     from extsearch.runs.verification import Verification
 
+_CUT_SHORT = "stored only in part: the run was stopped before its input had ended"
+_HIDDEN = ("definition", "digest", "reductions")  # parts of a description
 
-def _problem_lines(problem: dict[str, Any]) -> list[str]:
+
+def _position_lines(problem: dict[str, Any]) -> list[str]:
     if "error" in problem:
         return [problem["error"]]
     spec = dict(problem["spec"])
     if "puzzle" in spec:
-        return _problem_lines(spec["puzzle"])
+        return _position_lines(spec["puzzle"])
     board = spec.pop("board").splitlines()
-    spec.pop("definition", None)
-    spec.pop("reductions", None)
-    return [", ".join([problem["kind"], *(f"{k} {v}" for k, v in spec.items() if v)]), *board]
+    details = [f"{name} {value}" for name, value in spec.items() if value and name not in _HIDDEN]
+    return [", ".join([problem["kind"], *details]), *board]
 
 
 def _method(method: dict[str, Any]) -> str:
     if method["count"]:
         return "count by depth" if method["by_depth"] else "count"
-    weight = f", weight {method['weight']:g}" * (method["weight"] != 1)
-    depth = f", depth {method['depth']}" * (method["depth"] is not None)
+    weight = "" if method["weight"] == 1 else f", weight {method['weight']:g}"
+    depth = "" if method["depth"] is None else f", depth {method['depth']}"
     return f"{method['search']}, heuristic {method['heuristic']}{weight}{depth}"
 
 
@@ -40,7 +43,7 @@ def _aligned(rows: list[tuple[str, Any]]) -> str:
 
 
 def summary_text(summary: Summary) -> str:
-    title, *board = _problem_lines(summary.problem)
+    title, *board = _position_lines(summary.problem)
     each = f", {summary.bytes_a_state:.1f} bytes a state" if summary.bytes_a_state else ""
     rate = f", {summary.rate:,.0f} a second" if summary.rate else ""
     age = summary.checkpoint_age
@@ -50,12 +53,14 @@ def summary_text(summary: Summary) -> str:
             *(("", row) for row in board),
             ("Method", _method(summary.method)),
             ("Status", summary.status),
+            ("Batch", _CUT_SHORT if summary.cut_short else None),
             ("Current f", summary.f),
             ("Lower bound", summary.lower_bound),
             ("Best solution", summary.length),
             ("Expanded", f"{summary.expanded:,} in {summary.seconds:.1f} seconds{rate}"),
             ("Open", f"{summary.open:,}" + " (may include duplicates)" * bool(summary.open)),
             ("Closed", f"{summary.closed:,}"),
+            ("By depth", summary.by_depth and " ".join(map(str, summary.by_depth))),
             ("Shards", summary.shards or None),
             ("Store", format_size(summary.bytes) + each),
             (
@@ -87,7 +92,7 @@ def lookup_text(states: "StoredStates", entry: "Entry") -> str:
     if entry.status == "unseen":
         return "unseen"
     moves = "are not recorded by a count" if entry.moves is None else " ".join(entry.moves)
-    return f"{entry_heading(states, entry)}\nMoves {moves}".rstrip()
+    return f"{entry_heading(states, entry)}\nMoves {printable(moves, keep='')}".rstrip()
 
 
 def verification_text(verification: "Verification") -> str:
@@ -109,6 +114,5 @@ def verification_text(verification: "Verification") -> str:
 def listing_text(listing: Listing) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(listing.modified))
     content = f"{listing.positions} x {listing.puzzle}" if listing.puzzle else ""
-    return (
-        f"{listing.status:12}{format_size(listing.bytes):>10}  {when}  {content:16}{listing.store}"
-    )
+    size, remark = format_size(listing.bytes), f"  ({_CUT_SHORT})" if listing.cut_short else ""
+    return f"{listing.status:12}{size:>10}  {when}  {content:15} {listing.store}{remark}"

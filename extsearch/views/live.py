@@ -1,6 +1,5 @@
 """One line of live progress on a terminal."""
 
-import psutil
 from humanfriendly import format_size
 from rich.console import Console, RenderableType
 from rich.live import Live
@@ -9,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from extsearch.events import Building, Status
+from extsearch_storage.system import resident_bytes
 
 
 def status_line(status: Status, memory: int) -> str:
@@ -44,7 +44,7 @@ class LiveProgress:
 
     def _render(self, event: Status | Building) -> RenderableType:
         if isinstance(event, Status):
-            line = status_line(event, psutil.Process().memory_info().rss)
+            line = status_line(event, resident_bytes())
             return Text(line, style="dim", no_wrap=True, overflow="ellipsis")
         row = Table.grid(padding=(0, 1))
         bar = ProgressBar(event.total, event.done, width=30)

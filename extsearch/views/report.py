@@ -6,16 +6,22 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from extsearch.events import Building, Compiling, Event, Iteration, Kept, Result, Status
+from extsearch.events import Building, Compiling, Event, Iteration, Kept, Remark, Result, Status
+from extsearch.views.escaping import printable
 
 if TYPE_CHECKING:
     from extsearch.views.live import LiveProgress
 
 
+def _moves_text(result: Result) -> str:
+    parts = result.moves or () if result.notation is None else result.notation.splitlines()
+    return printable(" ".join(parts), keep="")
+
+
 def result_lines(result: Result) -> list[str]:
     lines = [f"Depth {depth}: {count} states" for depth, count in enumerate(result.by_depth or ())]
     verdicts = {
-        "solved": " ".join(["Solution is", *(result.moves or ())]),
+        "solved": f"Solution is {_moves_text(result)}".rstrip(),
         "unsolvable": "No solution",
         "aborted": "Search aborted",
         "counted": f"Reachable: {result.states} states",
@@ -32,14 +38,18 @@ def result_lines(result: Result) -> list[str]:
 def remarks(result: Result) -> list[str]:
     """What the fixed lines of standard output leave unsaid."""
     said = [result.note] if result.note else []
-    if result.verdict == "solved" and result.cost != result.length:
+    has_costs = result.cost != result.length
+    size = f"{'cost' if has_costs else 'length'} {result.cost}"
+    if result.verdict == "solved" and has_costs:
         said.append(f"these {result.length} moves cost {result.cost}")
     if result.verdict == "solved" and not result.optimal:
-        said.append(f"this solution of length {result.cost} is not proven shortest")
+        said.append(f"this solution of {size} is not proven shortest")
     if result.verdict == "aborted" and result.moves is not None:
-        said.append(f"the best solution found has length {result.cost}: {' '.join(result.moves)}")
+        said.append(f"the best solution found has {size}: {_moves_text(result)}")
     if result.lower_bound and not result.optimal:
-        said.append(f"no solution is shorter than {result.lower_bound}")
+        said.append(
+            f"no solution {'costs less' if has_costs else 'is shorter'} than {result.lower_bound}"
+        )
     return said
 
 
@@ -49,18 +59,21 @@ def resume_hint(store: str, options: Sequence[str]) -> str:
 
 
 class Report:
-    def __init__(self, as_json: bool, resume_options: Sequence[str] = ()) -> None:
+    def __init__(self, as_json: bool, resume_options: Sequence[str] = (), quiet: bool = False):
         self._as_json, self._resume_options = as_json, resume_options
+        self._shows_iterations = not (as_json or quiet)
         self._position: int | None = None  # the last one printed
         self._resumable: str | None = None
         self._live: LiveProgress | None = None
 
     def event(self, event: Event) -> None:
         match event:
-            case Iteration() if not self._as_json:
+            case Iteration() if self._shows_iterations:
                 self._print(event.position, [f"Iteration f={event.f} ({event.expanded} nodes)"])
             case Compiling():
                 self._say("Compiling kernels. This happens once, and is not charged to -t.")
+            case Remark():
+                self._say(str(event))
             case Kept():
                 self._resumable = event.store
             case Status() | Building() if sys.stderr.isatty():
@@ -80,8 +93,6 @@ class Report:
             self._say(f"Error in position {result.position}: {result.error}")
         for remark in remarks(result):
             self._say(f"Position {result.position}: {remark}")
-        if result.verdict == "aborted" and not result.note:
-            self._resumable = result.store
 
     def close(self) -> None:
         self._hide_progress()
@@ -100,7 +111,7 @@ class Report:
 
     def _say(self, text: str) -> None:
         self._hide_progress()
-        print(text, file=sys.stderr)
+        print(printable(text), file=sys.stderr)
 
     def _hide_progress(self) -> None:
         if self._live:

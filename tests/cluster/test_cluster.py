@@ -187,10 +187,8 @@ def test_two_local_workers_count_tiles_by_depth_through_kills(tmp_path, monkeypa
 
 
 def run_of(store):
-    from extsearch.runs import layout
-
     with extsearch.inspect(store) as run:
-        return layout.required(run.environment, layout.snapshot_key(1))["run"]
+        return run.reader.snapshot(1).shards.name
 
 
 def test_many_positions_come_back_in_order(farm):

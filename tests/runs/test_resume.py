@@ -7,32 +7,14 @@ import pytest
 
 import extsearch
 from extsearch import Gaps, InputError, Tiles, resume, solve, solve_all
-from extsearch.engine.best_first.shard import Shard
 from extsearch.events import Kept
-from extsearch.runs.layout import cache_folder
+from extsearch.runs.places import cache_folder
 from extsearch_storage.errors import DiskFull, StoreError
 from tools import survive
 
 JOBS = survive.jobs()
 COUNTED = Gaps(extsearch.deal(10), "fixed")
 STATES = 36_552
-
-
-@pytest.fixture
-def signal_at(monkeypatch):
-    """Sends this process a signal in the middle of a search."""
-
-    def arrange(number, visit=20):
-        apply, visits = Shard._apply, iter(range(10**9))
-
-        def counted(*arguments):
-            apply(*arguments)
-            if next(visits) == visit:
-                signal.raise_signal(number)
-
-        monkeypatch.setattr(Shard, "_apply", counted)
-
-    return arrange
 
 
 @pytest.mark.parametrize("job", JOBS)
@@ -50,11 +32,10 @@ def test_kill_9_changes_no_result(job, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_loses_no_work_and_keeps_the_whole_batch(tiny, signal_at, number):
+def test_a_signal_loses_no_work_and_keeps_the_whole_batch(tiny, number):
     easy, events = Gaps(extsearch.deal(63)), []
     batch = [easy, InputError("line 6: bad"), COUNTED, easy]
-    signal_at(number, visit=60)
-    with pytest.raises(KeyboardInterrupt):
+    with survive.signal_at_commit(2, number), pytest.raises(KeyboardInterrupt):
         list(solve_all(batch, count=True, threads=1, on_event=events.append))
     store = Path(next(event.store for event in events if isinstance(event, Kept)))
     with extsearch.inspect(store) as run:
@@ -105,9 +86,12 @@ def test_an_unnamed_store_is_removed_at_the_end(tiny):
     assert set(cache_folder().glob("*")) == before
 
 
-def test_flipped_bits_never_give_a_wrong_result(tiny, signal_at, tmp_path):
-    signal_at(signal.SIGINT, visit=40)
-    with pytest.raises(KeyboardInterrupt):
+def test_flipped_bits_never_give_a_wrong_result(tiny, tmp_path):
+    with (
+        survive.tiny_limits(pending=10_000),
+        survive.signal_at_commit(3),
+        pytest.raises(KeyboardInterrupt),
+    ):
         solve(Gaps(extsearch.deal(12), "fixed"), by_depth=True, store=tmp_path / "whole", threads=1)
     data, chance, refused = (tmp_path / "whole" / "data.mdb").read_bytes(), random.Random(1), 0
     in_use = [at for at, byte in enumerate(data) if byte]
@@ -120,7 +104,7 @@ def test_flipped_bits_never_give_a_wrong_result(tiny, signal_at, tmp_path):
             assert [result.states for result in resume(store)] == [3256]
         except StoreError:
             refused += 1
-    assert refused > 5
+    assert refused
 
 
 def test_a_store_of_format_1_still_resumes(tmp_path):

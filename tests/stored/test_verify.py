@@ -7,14 +7,15 @@ import pytest
 
 import extsearch
 from extsearch import Gaps, Tiles, solve
-from extsearch.engine.labels import costs_in
-from extsearch.runs import layout
+from extsearch.engine.records import Layout
+from extsearch.runs.store import RunReader
 from extsearch_storage.errors import Damaged
 from extsearch_storage.piles import Pile, Piles
 from extsearch_storage.store import Store, StoreLimits, document
 
 SOLVABLE = Gaps(extsearch.deal(9, 8))
 UNSOLVABLE = Gaps(extsearch.deal(12), "fixed")
+ONE = (1).to_bytes(8)  # in the keys of the first position
 PLAIN = {"heuristic": "misplaced"}
 
 
@@ -32,28 +33,27 @@ def editing(folder):
 
 def forge_result(folder, **fields):
     with editing(folder) as store:
-        key = layout.result_key(1)
+        key = b"result" + ONE
         store.put_document(key, document(store, key) | fields)
 
 
 def forge_states(folder, change):
     """Replace the records of the fullest range."""
     with editing(folder) as store:
-        saved, checkpoint = (
-            document(store, layout.snapshot_key(1)),
-            layout.read_checkpoint(store, 1),
-        )
-        piles = Piles(store, layout.piles_prefix(1, checkpoint.stage), 7, saved["piles"])
+        key = b"search" + ONE + b"snapshot"
+        snapshot, reader = document(store, key), RunReader(store)
+        saved, prefix = snapshot["content"], reader.piles_prefix(1, reader.checkpoint(1).stage)
+        piles = Piles(store, prefix, 7, saved["piles"])
         row = max(saved["closed"], key=lambda row: row[3])
         records, pile = np.concatenate([r.copy() for r in piles.records(Pile(*row))]), piles.new()
         piles.add(pile, piles.cut(change(records)))
         piles.flush()
         row[:] = pile.row()
-        store.put_document(layout.snapshot_key(1), saved)
+        store.put_document(key, snapshot)
 
 
 def without_shallowest(records):
-    g, h = costs_in(records[:, -1])
+    g, h = Layout(6, 7).costs(records)
     return np.delete(records, np.lexsort((g, g + h))[0], axis=0)
 
 

@@ -1,0 +1,226 @@
+"""One position: each stage of its plan in turn, and then its Result."""
+
+import math
+import time
+from bisect import bisect_right
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import cache, partial
+from operator import itemgetter
+from typing import Any
+
+from extsearch.domain.puzzle import Heuristic, Puzzle
+from extsearch.domain.shape import Outgrown, Shape
+from extsearch.engine.search import Progress, Search
+from extsearch.events import Building, Compiling, Iteration, Remark, Result, Status
+from extsearch.jit.progress import on_compiler_pass
+from extsearch.runs import results, signals
+from extsearch.runs.checkpoint import Checkpoint, Snapshot
+from extsearch.runs.searches import Searches, heuristic_for
+from extsearch.runs.settings import Settings
+from extsearch.runs.store import RunStore
+
+_SLICE_SECONDS = 1.0
+_NOTABLE_EXPANSIONS, _NOTABLE_SECONDS = 1000, 0.5  # a loss of less work is not worth a remark
+
+
+class Solver:
+    """Solves positions, one at a time."""
+
+    def __init__(
+        self,
+        store: RunStore,
+        settings: Settings,
+        cleanup: ExitStack,
+        searches: Searches | None = None,
+    ) -> None:
+        self._store, self._settings = store, settings
+        self._searches = searches or Searches(store, settings.resources())
+        self._last: Puzzle[Any] | None = None
+        tell_once = cache(lambda: settings.on_event(Compiling()))
+
+        def before_compiler_pass() -> None:
+            tell_once()
+            signals.check()
+
+        cleanup.enter_context(on_compiler_pass(before_compiler_pass))
+        cleanup.callback(self._end_run)
+
+    def _end_run(self) -> None:
+        if self._last:
+            self._last.after_search()
+
+    def __call__(self, number: int, puzzle: Puzzle[Any]) -> Result:
+        self._last = puzzle
+        with signals.interruptible():
+            if self._store.request.count or not (refutation := puzzle.refutation()):
+                return _Stages(number, puzzle, self._store, self._searches, self._settings).solve()
+        self._store.record(result := Result(number, "unsolvable", note=refutation))
+        return result
+
+
+class _Stages:
+    def __init__(
+        self,
+        number: int,
+        puzzle: Puzzle[Any],
+        store: RunStore,
+        searches: Searches,
+        settings: Settings,
+    ) -> None:
+        self._number, self._puzzle = number, puzzle
+        self._store, self._searches, self._tell = store, searches, settings.on_event
+        self._checkpoint = self._last_checkpoint()
+        self._heuristic: Heuristic | None = None
+        self._seconds_left = math.inf if settings.time_limit is None else settings.time_limit
+        self._stage_seconds = 0.0  # in this run
+        self._charged_until = 0.0  # by the store's clock; opening a search is not charged
+        self._announced_f, self._status_at = -1, 0.0
+
+    def solve(self) -> Result:
+        """Raises KeyboardInterrupt, with the search saved, if the run is interrupted."""
+        if self._checkpoint.upgraded and self._puzzle.may_have_misread:
+            self._begin_afresh()
+        while True:
+            try:
+                self._run_stage()
+            except Outgrown as larger:
+                self._make_room(larger.shape)
+                continue
+            if not self._hands_over():
+                break
+            self._checkpoint.next_stage()
+            self._store.begin_stage(self._number, self._checkpoint)
+        is_final = self._checkpoint.progress.verdict is not None
+        if not is_final:
+            signals.check()
+        result = results.conclude(self._number, self._puzzle, self._checkpoint, self._heuristic)
+        self._store.record(result, is_final=is_final)
+        return result
+
+    def _run_stage(self) -> None:
+        """Search until there is a verdict, the stage's budget is spent, or the run must stop."""
+        number, checkpoint, store = self._number, self._checkpoint, self._store
+        self._prepare()
+        if checkpoint.progress.verdict:  # reached in an earlier run
+            return
+        with store.searching(number, checkpoint.stage), closing(self._open()) as search:
+            snapshot = partial(self._searches.snapshot, search, checkpoint)
+            self._report(snapshot)
+            while not self._is_over():
+                self._advance(search)
+                self._report(snapshot)
+                if not self._is_over():
+                    store.checkpoint_if_due(number, checkpoint, snapshot, self._seconds_left)
+            if not self._hands_over():
+                store.save_if_kept(number, checkpoint, snapshot)
+
+    def _is_over(self) -> bool:
+        must_stop = signals.received() or self._seconds_left <= 0
+        return bool(self._checkpoint.progress.verdict) or self._hands_over() or must_stop
+
+    def _hands_over(self) -> bool:
+        """Whether the next stage is to take over."""
+        checkpoint = self._checkpoint
+        method, verdict = checkpoint.method, checkpoint.progress.verdict
+        if checkpoint.stage == len(checkpoint.plan) - 1:
+            return False
+        if verdict == "solved":  # the next stage has to beat this solution, or prove it shortest
+            return self._store.request.mode.shortest and not method.mode.shortest
+        is_spent = method.budget is not None and checkpoint.stage_expanded >= method.budget
+        return is_spent and not verdict
+
+    def _last_checkpoint(self) -> Checkpoint:
+        return self._store.checkpoint(self._number) or self._first_checkpoint()
+
+    def _first_checkpoint(self) -> Checkpoint:
+        plan = self._searches.plan(self._puzzle, self._store.request)
+        return Checkpoint(plan, self._puzzle.shape, self._searches.resources.memory)
+
+    def _prepare(self) -> None:
+        """Make the stage's heuristic, which may compile kernels and build tables."""
+        signals.check()
+        self._announce_iterations()
+        checkpoint = self._checkpoint
+        resources = replace(self._searches.resources, report=self._report_building)
+        self._puzzle = self._puzzle.with_shape(checkpoint.shape)
+        self._heuristic = heuristic_for(self._puzzle, checkpoint, resources)
+        checkpoint.dead_end_rules = list(self._heuristic.dead_end_rules if self._heuristic else ())
+
+    def _open(self) -> Search:
+        search = self._searches.open(self._number, self._puzzle, self._checkpoint, self._heuristic)
+        self._stage_seconds, self._status_at = 0.0, time.monotonic()
+        self._charged_until = self._store.clock()
+        return search
+
+    def _advance(self, search: Search) -> None:
+        """One slice. Those of a stage with a budget start short, so as not to overrun it."""
+        has_budget = self._checkpoint.method.budget is not None
+        seconds = min(self._stage_seconds / 4, _SLICE_SECONDS) if has_budget else _SLICE_SECONDS
+        clock, is_signalled = self._store.clock, signals.flag()
+        deadline = self._charged_until + self._seconds_left
+        try:
+            search.advance(seconds, lambda: is_signalled() or clock() >= deadline)
+        finally:
+            spent = clock() - self._charged_until
+            self._charged_until += spent
+            self._checkpoint.progress.seconds += spent
+            self._stage_seconds += spent
+            self._seconds_left -= spent
+
+    def _make_room(self, shape: Shape) -> None:
+        """Go on with a larger shape. Stored records suit it only if just `branching` has grown."""
+        checkpoint = self._checkpoint
+        if shape._replace(branching=0) == checkpoint.shape._replace(branching=0):
+            self._checkpoint = self._last_checkpoint()
+            self._checkpoint.shape = shape
+            self._checkpoint.progress.seconds = checkpoint.progress.seconds
+            return
+        if (
+            checkpoint.stage_expanded > _NOTABLE_EXPANSIONS
+            or self._stage_seconds > _NOTABLE_SECONDS
+        ):
+            what = "a state" if shape.words > checkpoint.shape.words else "a cost"
+            self._remark(f"{what} needs more room than any before it, so the search starts again")
+        checkpoint.repeat_stage(shape)
+        self._store.begin_stage(self._number, checkpoint)
+
+    def _begin_afresh(self) -> None:
+        self._remark("release 0.2.0 may have misread these states, so the search starts again")
+        checkpoint = self._checkpoint
+        checkpoint.progress, checkpoint.upgraded = Progress(), False
+        checkpoint.repeat_stage(checkpoint.shape)
+        self._store.begin_stage(self._number, checkpoint)
+
+    def _report(self, snapshot: Callable[[], Snapshot]) -> None:
+        try:
+            for text in self._puzzle.remarks():
+                self._tell(Remark(text))
+            self._announce_iterations()
+            if time.monotonic() - self._status_at >= _SLICE_SECONDS:
+                self._report_status()
+        except BaseException:  # of the listener, as at a closed pipe: the search itself is sound
+            self._store.save(self._number, self._checkpoint, snapshot)
+            raise
+
+    def _remark(self, text: str) -> None:
+        self._tell(Remark(text, self._number))
+
+    def _announce_iterations(self) -> None:
+        iterations = self._checkpoint.progress.iterations
+        new = bisect_right(iterations, self._announced_f, key=itemgetter(0))
+        for f, expanded in iterations[new:]:
+            self._announced_f = f
+            self._tell(Iteration(self._number, f, expanded))
+
+    def _report_status(self) -> None:
+        self._status_at, progress = time.monotonic(), self._checkpoint.progress
+        f = progress.iterations[-1][0] if progress.iterations else None
+        left = None if math.isinf(self._seconds_left) else self._seconds_left
+        disk = self._store.file_bytes
+        self._tell(Status(self._number, f, progress.expanded, progress.seconds, left, disk))
+
+    def _report_building(self, task: str, done: int, total: int) -> None:
+        signals.check()
+        self._tell(Building(task, done, total))
