@@ -10,6 +10,8 @@ from pathlib import Path
 
 import click
 
+from extsearch_storage.system import restart
+
 SEED = "6640"  # which Dask gives its workers too
 
 
@@ -20,8 +22,7 @@ def fix_hash_seed(store: Path | None) -> None:
     owns_process = context and context.obj and sys.argv[0] not in ("", "-")
     if given == SEED or not owns_process or (given and store and _began_under_own_seed(store)):
         return
-    command = [sys.executable, *sys.orig_argv[1:]]
-    os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": SEED})
+    restart({"PYTHONHASHSEED": SEED})
 
 
 def _began_under_own_seed(store: Path) -> bool:

@@ -13,8 +13,6 @@ from extsearch.options import Method, Resources
 from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.audit import Auditor
 
-_MAX_COST = 1 << 41
-
 
 def plain_only(puzzle: Puzzle[Any], method: Method) -> Any:
     """Refuses a method that used something with no plain form, and says what to use instead."""
@@ -59,7 +57,7 @@ class PlainOnly:
             return (
                 np.array([puzzle.pack(child) for _, _, child, _ in steps], np.uint64),
                 np.array([row for row, *_ in steps], np.int64),
-                np.array([min(cost, _MAX_COST) for *_, cost in steps], np.int64),
+                np.array([min(cost, callbacks.HUGE) for *_, cost in steps], np.int64),
             )
 
         return callbacks.expander(expand, puzzle.shape.words)

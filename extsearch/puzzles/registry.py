@@ -50,8 +50,10 @@ def is_built_in(puzzle: Puzzle[Any]) -> bool:
 
 
 def describe(puzzle: Puzzle[Any]) -> dict[str, Any]:
-    description = {"kind": puzzle.kind, "spec": puzzle.spec()}
-    if puzzle.kind in BUILT_IN and not is_built_in(puzzle):
+    description: dict[str, Any] = {"kind": puzzle.kind, "spec": puzzle.spec()}
+    if puzzle.kind == "own heuristic":
+        description["spec"]["puzzle"] = describe(puzzle.puzzle)  # type: ignore[attr-defined]
+    elif puzzle.kind in BUILT_IN and not is_built_in(puzzle):
         from extsearch.puzzles.custom.fingerprint import fingerprint
 
         description["subclass"] = fingerprint([type(puzzle), vars(puzzle)])
@@ -60,7 +62,8 @@ def describe(puzzle: Puzzle[Any]) -> dict[str, Any]:
 
 def is_from_release_0_2(description: dict[str, Any]) -> bool:
     """Whether it is a user's puzzle, with the digest and the encoding of that release."""
-    return "definition" in description.get("spec", ())
+    spec = description.get("spec", {})
+    return is_from_release_0_2(spec["puzzle"]) if "puzzle" in spec else "definition" in spec
 
 
 def rebuild(description: dict[str, Any], code: UserCode) -> Puzzle[Any]:
@@ -83,7 +86,7 @@ def rebuild(description: dict[str, Any], code: UserCode) -> Puzzle[Any]:
         )
     if puzzle := _as_described(description, code.puzzle):
         return puzzle
-    from extsearch.puzzles.custom.interim import why_changed
+    from extsearch.puzzles.custom.fingerprint import why_changed
 
     raise InputError(
         f"the puzzle's definition has changed since this store was written{why_changed()}"
@@ -94,9 +97,8 @@ def _wrapped(given: Any) -> Any:
     if isinstance(given, Puzzle | InputError):
         return given
     from extsearch.puzzles.custom.loading import Family, define
-    from extsearch.puzzles.custom.own_heuristic import WithHeuristic
 
-    return given if isinstance(given, Family | WithHeuristic) else define(given)
+    return given if isinstance(given, Family) else define(given)
 
 
 def _is_family(given: Any) -> bool:
@@ -112,14 +114,12 @@ def _as_described(description: dict[str, Any], given: Any) -> Puzzle[Any] | None
 
 
 def _with_heuristic(description: dict[str, Any], code: UserCode) -> Puzzle[Any]:
-    from extsearch.puzzles.custom.own_heuristic import with_heuristic
+    from extsearch.puzzles.custom.own_heuristic import with_stored_heuristic
 
     if not code.heuristic:
         raise InputError(
             "this store was searched with a heuristic of your own: pass it in Python, as "
             "`heuristic=`"
         )
-    (puzzle,) = with_heuristic([rebuild(description["spec"]["puzzle"], code)], code.heuristic)
-    if describe(puzzle) != description:
-        raise InputError("the heuristic's definition has changed since this store was written")
-    return puzzle
+    spec = description["spec"]
+    return with_stored_heuristic(rebuild(spec["puzzle"], code), code.heuristic, spec)

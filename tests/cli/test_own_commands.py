@@ -23,7 +23,7 @@ LADDER = """
 start = 0
 def successors(n):
     yield "one up", n + 1
-    yield "-1", n - 1, 0
+    yield "-1", max(n - 1, -1), 0
     yield "\\x1b[2J#, (3).", n + 3, 2
 def is_goal(n):
     return n == 4
@@ -71,7 +71,7 @@ def run(tmp_path, monkeypatch):
 def test_the_solvers_output_is_checked(run, option):
     solved = run(f"run ladder.py --search astar {option}").stdout
     checked = run("check --puzzle ladder.py out.txt", out=solved)
-    assert checked.exit_code == 0 and "\x1b" not in solved + checked.stdout
+    assert checked.exit_code == 0 and checked.stdout == "Won in 2 moves, at a cost of 3\n"
     solved = run(f"run sums.py tops.txt {option}", tops="4\n\nx\n\n6\n")
     assert solved.exit_code == 2 and "tops.txt: line 3: invalid literal" in solved.stderr
     checked = run("check --puzzle sums.py tops.txt out.txt", out=solved.stdout)

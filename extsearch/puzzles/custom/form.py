@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Protocol
 
-from extsearch.domain.kernels import Kernel
+from extsearch.domain.kernels import Kernel, States
 from extsearch.domain.shape import Shape
 
 Estimate = Literal["heuristic", "greedy_score"] | None
@@ -25,6 +25,10 @@ class Form(Protocol):
         """The state as it is given, not its canonical form."""
 
     def unpack(self, words: Sequence[int], shape: Shape) -> Any: ...
+
+    def pack_all(self, states: Sequence[Any], shape: Shape) -> States: ...
+
+    def unpack_all(self, packed: States, shape: Shape) -> list[Any]: ...
 
     def expander(self, shape: Shape) -> Kernel:
         """Its children are in canonical form, where the definition has one."""

@@ -14,11 +14,13 @@ from typing import Any
 
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.audit import Auditor
-from extsearch.puzzles.custom.callbacks import users_code
-from extsearch.puzzles.custom.interim import Fingerprint, is_same_definition
+from extsearch.puzzles.custom.fingerprint import Fingerprint
+from extsearch.puzzles.custom.legacy.digest import is_same_definition
 from extsearch.puzzles.custom.names import SHIPPED, is_shipped
+from extsearch.puzzles.custom.plain_form import PlainForm
 from extsearch.puzzles.custom.positions import numbered_texts, split_at_blank_lines
 from extsearch.puzzles.custom.puzzle import OwnPuzzle, Recipe
+from extsearch.puzzles.custom.users_code import optional, users_code
 
 _PATTERNS = ("comment_pattern", "one_line_pattern")
 
@@ -59,15 +61,20 @@ class Family:
         lines = text.splitlines() if isinstance(text, str) else text
         patterns: dict[str, Any] = {name: getattr(self.rules, name, None) for name in _PATTERNS}
         split = getattr(self.rules, "split_positions", partial(split_at_blank_lines, **patterns))
-        try:
-            with users_code():
-                for number, part in numbered_texts(lines, split):
-                    try:
-                        yield self.read(part)
-                    except InputError as error:
-                        yield InputError(f"line {number}: {error}")
-        except InputError as error:
-            yield error
+        parts = numbered_texts(lines, split)
+        while True:
+            try:
+                with users_code():
+                    part = next(parts, None)
+            except InputError as unreadable:
+                yield unreadable
+                return
+            if not part:
+                return
+            try:
+                yield self.read(part.text)
+            except InputError as error:
+                yield InputError(f"line {part.line}: {error}")
 
     def read(self, text: str) -> OwnPuzzle:
         """The position for a text exactly as the splitter gave it, and as a store keeps it."""
@@ -91,10 +98,14 @@ class Family:
 class ReadPosition(OwnPuzzle):
     """What `read_position` has made of a text. A store keeps the text."""
 
-    def __init__(self, definition: Any, family: Family, text: str, digest: str | None) -> None:
+    def __init__(
+        self, definition: Any, family: Family, text: str, fingerprint: Fingerprint | None
+    ) -> None:
         super().__init__(definition, "what read_position returns", (Family.read, (family, text)))
-        self.family, self._auditor = family, family.auditor
-        self._spec = {"board": text} | ({"is_text": True, "digest": digest} if digest else {})
+        self.family, self._auditor, self._fingerprint = family, family.auditor, fingerprint
+        self._spec: dict[str, Any] = {"board": text}
+        if fingerprint:
+            self._spec |= {"is_text": True, "digest": fingerprint.digest}
         if family.is_shipped:
             self.kind = family.name
 
@@ -105,15 +116,18 @@ class ReadPosition(OwnPuzzle):
         self.family.after_search()
 
     def _notation(self, name: str) -> Any:
-        return super()._notation(name) or getattr(self.family.rules, name, None)
+        return super()._notation(name) or optional(self.family.rules, name)
 
 
 class Release02Puzzle(OwnPuzzle):
     """A puzzle with the digest and the encoding that its store began with."""
 
-    def __init__(self, puzzle: OwnPuzzle, spec: dict[str, Any]) -> None:
-        super().__init__(puzzle.rules, recipe=(Release02Puzzle, (puzzle, spec)))
+    def __init__(self, given: OwnPuzzle | Family, spec: dict[str, Any]) -> None:
+        super().__init__(given.rules, recipe=(Release02Puzzle, (given, spec)))
         self._spec = spec
+        if not (self._is_batched or self._holds_lists):
+            self._form = form = PlainForm(self.rules, legacy=True)
+            self.may_have_misread = form.may_have_misread
 
     def spec(self) -> dict[str, Any]:
         return self._spec
@@ -129,7 +143,7 @@ def load_puzzle(path: str | PathLike[str]) -> Any:
         raise InputError(f"{path} is no file, and none of {', '.join(SHIPPED)}") from None
     except (OSError, SyntaxError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read as Python source: {error}") from None
-    return _run(source, fspath(path))
+    return _run(source, fspath(path), str(Path(path).absolute()))
 
 
 @cache
@@ -138,16 +152,17 @@ def load_shipped(name: str) -> Family:
     return Family(module, name, (load_shipped, (name,)))
 
 
-def _run(source: str, path: str) -> OwnPuzzle | Family:
+def _run(source: str, path: str, file: str) -> OwnPuzzle | Family:
+    """Messages name the `path` as it was typed, and the code sees `file` as its `__file__`."""
     module = sys.modules["extsearch_puzzle"] = ModuleType("extsearch_puzzle")
-    module.__file__ = path
-    if (folder := str(Path(path).resolve().parent)) not in sys.path:
+    module.__file__ = file
+    if (folder := str(Path(file).resolve().parent)) not in sys.path:
         sys.path.append(folder)  # for the modules beside it
     # The compiler reads the text that ran, even if the file is edited or on another machine.
     linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
     with users_code():
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    return define(module, Path(path).name, (_run, (source, path)))
+    return define(module, Path(path).name, (_run, (source, path, file)))
 
 
 def define(rules: Any, name: str = "", recipe: Recipe | None = None) -> OwnPuzzle | Family:
@@ -156,26 +171,26 @@ def define(rules: Any, name: str = "", recipe: Recipe | None = None) -> OwnPuzzl
 
 def as_stored(spec: dict[str, Any], given: Any) -> OwnPuzzle | None:
     """The position that a store describes, if the given definition is the one that made it."""
-    family = given.family if isinstance(given, ReadPosition) else given
-    if spec.get("is_text"):
-        try:
-            puzzle = family.read(spec["board"]) if isinstance(family, Family) else None
-        except InputError:
-            return None
-    else:
-        has_start = isinstance(given, Family) and hasattr(given.rules, "start")
-        puzzle = given.own_start() if has_start else given
-    if not isinstance(puzzle, OwnPuzzle):
+    given = given.family if isinstance(given, ReadPosition) else given
+    if not isinstance(given, OwnPuzzle | Family):
         return None
     if "definition" in spec:
-        make, arguments = given.recipe
-        source = arguments[0] if make is _run else None
-        return (
-            Release02Puzzle(puzzle, spec)
-            if is_same_definition(spec, puzzle.rules, source)
-            else None
-        )
-    return puzzle if puzzle.spec().get("digest") == spec["digest"] else None
+        return _as_release_0_2_stored(spec, given)
+    if isinstance(given, Family):
+        try:
+            given = given.read(spec["board"]) if spec.get("is_text") else given.own_start()
+        except InputError:
+            return None
+    return given if given.spec().get("digest") == spec["digest"] else None
+
+
+def _as_release_0_2_stored(spec: dict[str, Any], given: OwnPuzzle | Family) -> OwnPuzzle | None:
+    make, arguments = given.recipe
+    source, path, file = arguments if make is _run else (None, None, None)
+    if path != file and "__file__" in source:  # which that release set to the path as typed
+        given = _run(source, path, path)
+    is_same = hasattr(given.rules, "start") and is_same_definition(spec, given.rules, source)
+    return Release02Puzzle(given, spec) if is_same else None
 
 
 def _refuse_global_assignments(read_position: Any) -> None:

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from extsearch.errors import InputError
 
 Splitter: TypeAlias = Callable[[Iterator[str]], Iterable[str]]
+
+
+class Part(NamedTuple):
+    line: int  # on which it begins
+    text: str
 
 
 def split_at_blank_lines(
@@ -29,8 +34,8 @@ def split_at_blank_lines(
         yield "\n".join(block)
 
 
-def numbered_texts(lines: Iterable[str], split: Splitter) -> Iterator[tuple[int, str]]:
-    """Each position's first line number and its text, as soon as `split` has yielded it."""
+def numbered_texts(lines: Iterable[str], split: Splitter) -> Iterator[Part]:
+    """Each position's text, as soon as `split` has yielded it."""
     unclaimed: list[tuple[int, str]] = []  # lines that are read, and in no position so far
     number = 1
 
@@ -48,7 +53,7 @@ def numbered_texts(lines: Iterable[str], split: Splitter) -> Iterator[tuple[int,
         number = _claim(first, unclaimed) or (unclaimed[0][0] if unclaimed else number)
         for row in rest:
             _claim(row, unclaimed)
-        yield number, text
+        yield Part(number, text)
 
 
 def _claim(row: str, unclaimed: list[tuple[int, str]]) -> int | None:

@@ -14,20 +14,19 @@ from extsearch.errors import IllegalMove, InputError
 from extsearch.options import Resources
 from extsearch.puzzles.custom.audit import Auditor
 from extsearch.puzzles.custom.batch_form import BatchForm
-from extsearch.puzzles.custom.callbacks import INFINITE_H, checked_costs, users_code
+from extsearch.puzzles.custom.callbacks import INFINITE_H, checked_cost
 from extsearch.puzzles.custom.compiled.form import CompiledForm
+from extsearch.puzzles.custom.fingerprint import RULES, Fingerprint
 from extsearch.puzzles.custom.form import MAX_SCORE, Estimate, Form
-from extsearch.puzzles.custom.interim import Fingerprint
 from extsearch.puzzles.custom.literals import read_literal, write_literal
 from extsearch.puzzles.custom.plain_form import PlainForm, as_step
+from extsearch.puzzles.custom.users_code import optional, users_code
 
 Step: TypeAlias = tuple[str, Any, int]  # a move's name, the state it leads to, and its cost
 Recipe: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # for pickle, which clusters use
 
 _REQUIRED = ("start", "successors", "is_goal")
 _BATCH = ("pack", "unpack", "batch_successors", "batch_is_goal")
-_HEURISTICS = ("heuristic", "batch_heuristic")
-_NAMES = (*_REQUIRED, *_BATCH, *_HEURISTICS, "state_fields", "canonical_form", "greedy_score")
 _MOVES_SHOWN = 12
 
 _told: set[str] = set()  # remarks
@@ -40,19 +39,28 @@ class OwnPuzzle(Puzzle[Any]):
 
     def __init__(self, definition: Any, name: str = "", recipe: Recipe | None = None) -> None:
         self.rules, self.recipe = definition, recipe or (OwnPuzzle, (definition,))
-        self._has = has = {name for name in _NAMES if hasattr(definition, name)}
-        batched = any(name.startswith("batch_") for name in has)
-        if missing := [name for name in _REQUIRED + _BATCH * batched if name not in has]:
-            raise InputError(f"{name or 'a Python object'} does not define {', '.join(missing)}")
-        self.heuristics = ("zero", "own") if has & set(_HEURISTICS) else ("zero",)
+        self._has = has = {name for name in RULES if optional(definition, name) is not None}
+        has |= {"start"} if hasattr(definition, "start") else set()  # None is a state too
         self._holds_lists = "state_fields" in has
-        form = CompiledForm if self._holds_lists else BatchForm if batched else PlainForm
-        self._form: Form = form(definition)
-        with users_code():
-            self.start = self._fresh(definition.start)
+        self._is_batched = any(name.startswith("batch_") for name in has)
+        if missing := [name for name in _REQUIRED + _BATCH * self._is_batched if name not in has]:
+            raise InputError(f"{name or 'a Python object'} does not define {', '.join(missing)}")
+        self.heuristics = ("zero", "own") if has & {"heuristic", "batch_heuristic"} else ("zero",)
+        self.start = definition.start
+        if self._holds_lists:
+            self.start = self._call(list, self.start)
+        # Copies with another shape share these.
         self._kernels: dict[Hashable, Kernel] = {}
-        self._auditor, self._position = Auditor(), object()  # its copies share these
-        self._fingerprints: list[Fingerprint] = []
+        self._auditor, self._position = Auditor(), object()
+        self._fingerprint: Fingerprint | None = None
+
+    @cached_property
+    def _form(self) -> Form:
+        if self._holds_lists:
+            return CompiledForm(self.rules)
+        if self._is_batched:
+            return BatchForm(self.rules)
+        return PlainForm(self.rules, self._fingerprint)
 
     def __copy__(self) -> "OwnPuzzle":
         same = object.__new__(type(self))
@@ -60,16 +68,16 @@ class OwnPuzzle(Puzzle[Any]):
         return same
 
     def __reduce__(self) -> Any:
-        return (*self.recipe, {"shape": self.shape})
+        return (*self.recipe, {"shape": self.shape} if "shape" in vars(self) else None)
 
     def spec(self) -> dict[str, Any]:
         """The digest is of the definition as it is now, which may not be as it was made."""
-        self._fingerprints[:] = [Fingerprint(self.rules)]
-        return {"board": self.write(self.start), "digest": self._fingerprints[0].digest}
+        self._fingerprint = Fingerprint(self.rules)
+        return {"board": self.write(self.start), "digest": self._fingerprint.digest}
 
     def after_search(self) -> None:
-        for fingerprint in self._fingerprints:
-            fingerprint.after_search()
+        if self._fingerprint:
+            self._fingerprint.after_search()
         self._kernels.clear()  # they hold a copy of data that the user may now change
 
     # The plain rules
@@ -84,7 +92,7 @@ class OwnPuzzle(Puzzle[Any]):
         for step in self.rules.successors(self._fresh(state)) or ():
             move, child, cost = as_step(step)
             if type(cost) is not int or cost < 0:
-                cost = int(checked_costs(cost))
+                cost = checked_cost(cost)
             yield move, list(child) if holds_lists else child, cost
 
     def successors(self, state: Any) -> list[Step]:
@@ -147,11 +155,17 @@ class OwnPuzzle(Puzzle[Any]):
         return self._form.unpack(words, self.shape)
 
     def pack_all(self, states: Sequence[Any]) -> States:
-        rows = [self._form.pack(state, self.shape) for state in states]
-        return np.array(rows, np.uint64).reshape(len(states), self.shape.words)
+        return self._form.pack_all(states, self.shape)
+
+    def unpack_all(self, states: States) -> list[Any]:
+        return self._form.unpack_all(states, self.shape)
 
     def expander(self) -> Kernel:
         return self._kernel(self._form.expander)
+
+    def counter(self) -> Kernel:
+        form = self._form
+        return form.counter(self.shape) if isinstance(form, PlainForm) else self.expander()
 
     def heuristic(self, name: str, resources: Resources) -> Heuristic:
         estimate = self._estimate(name)
@@ -234,7 +248,7 @@ class OwnPuzzle(Puzzle[Any]):
     # Text
 
     def _notation(self, name: str) -> Any:
-        return getattr(self.rules, name, None)
+        return optional(self.rules, name)
 
     def write_moves(self, path: Sequence[Any]) -> str | None:
         if not (write := self._notation("write_moves")):

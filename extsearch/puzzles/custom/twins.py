@@ -13,12 +13,11 @@ from extsearch.domain.puzzle import Puzzle
 from extsearch.domain.shape import Outgrown
 from extsearch.errors import InputError
 from extsearch.options import Resources
-from extsearch.puzzles.custom.callbacks import checked_bounds
+from extsearch.puzzles.custom.callbacks import HUGE, checked_bounds
 
 T = TypeVar("T")
 Moves = list[list[tuple[Any, int]]]  # for each state, its children with their costs
 
-_MAX_COST = 1 << 41  # kernels give no more
 _FEW_PAIRS = 256
 
 
@@ -51,8 +50,8 @@ class Twins:
         puzzle = self._puzzle
         start = puzzle.canonical(puzzle.start)
         self.compare_packing([start])
-        self._with_room(self._compare_classes, [(puzzle.start, start)])
         self._compare([start])
+        self._with_room(self._compare_classes, [(puzzle.start, start)])
 
     def compare_stored(self, packed: States) -> None:
         """States that the kernels have made."""
@@ -143,9 +142,9 @@ class Twins:
     def _surplus(self, moves: list[tuple[Any, int]], others: list[tuple[Any, int]]) -> str | None:
         """One of the moves that the others lack."""
         hashable = self._puzzle.hashable
-        known = {(hashable(child), min(cost, _MAX_COST)) for child, cost in others}
+        known = {(hashable(child), min(cost, HUGE)) for child, cost in others}
         for child, cost in moves:
-            if (hashable(child), min(cost, _MAX_COST)) not in known:
+            if (hashable(child), min(cost, HUGE)) not in known:
                 return f"{self._puzzle.write(child)} at cost {cost}"
         return None
 
