@@ -13,7 +13,7 @@ from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePath
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -42,6 +42,7 @@ class Contents:
         homes = {getattr(rule, "__module__", None) or "" for rule in rules if callable(rule)}
         # A puzzle may be installed among the libraries, and is still the user's.
         self._own_packages = {_package(home) for home in homes} - sys.stdlib_module_names
+        self.is_users_class = cache(self._is_users_class)
 
     def is_users(self, module: str, file: str | None) -> bool:
         return _package(module) in self._own_packages or not (file and is_library_file(file))
@@ -57,7 +58,7 @@ class Contents:
         is_made_for_class = is_generated(code) or module.startswith("namedtuple_")
         return not is_made_for_class and self.is_users(module, code.co_filename)
 
-    def is_users_class(self, kind: type) -> bool:
+    def _is_users_class(self, kind: type) -> bool:
         if kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE:
             return False
         module = sys.modules.get(kind.__module__)
@@ -72,13 +73,24 @@ class Contents:
         if issubclass(kind, type):
             yield from self._of_class(value)
             return
-        yield kind
         if self.is_users_class(kind):
-            yield from _named(attributes(value))
+            yield from (kind, *_named(attributes(value)))
             if not all(self.is_users_class(base) for base in kind.__mro__[:-1]):
                 yield from _of_library_object(value)
-        elif not _is_tool(value):
-            yield from _of_library_object(value)
+        elif name := self._library_name(value):
+            yield name
+        else:
+            yield kind
+            yield from () if _is_tool(value) else _of_library_object(value)
+
+    def _library_name(self, value: Any) -> str | None:
+        """Of a function that a library offers, however this version of it is made."""
+        if not callable(value):
+            return None
+        module = sys.modules.get(getattr(value, "__module__", None) or "")
+        name = getattr(value, "__name__", "")
+        is_offered = module and vars(module).get(name) is value and not self.is_users_module(module)
+        return f"{_package(value.__module__)}.{name}" if is_offered else None
 
     def _of_class(self, kind: type) -> Iterator[Any]:
         yield kind.__name__
@@ -103,7 +115,7 @@ class Contents:
             value = inspect.unwrap(value)
         if isinstance(value, FunctionType):
             return self.is_users_function(value)
-        is_callable = callable(value) and not isinstance(value, Enum)
+        is_callable = callable(value) and not isinstance(value, Enum | type)
         return is_callable and not isinstance(getattr(value, "__self__", value), type)
 
 
@@ -188,6 +200,9 @@ def _of_library_object(value: Any) -> Iterable[Any]:
     own = getattr(value, "__dict__", {})
     if "__wrapped__" in own:  # by functools.cache, singledispatch, Numba and the like
         return own["__wrapped__"], own.get("registry")
+    if type(value).__module__ == "numba.experimental.jitclass.boxing":
+        jitclass = value._numba_type_
+        return *(getattr(value, name) for name in jitclass.struct), jitclass.jit_methods
     if isinstance(value, FunctionType):
         return value.__name__, *map(cell_contents, value.__closure__ or ())
     return _as_pickled(value)
