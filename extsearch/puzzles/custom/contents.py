@@ -95,7 +95,7 @@ class Contents:
     def _of_class(self, kind: type) -> Iterator[Any]:
         yield kind.__name__
         if not self.is_users_class(kind):
-            yield _package(kind.__module__)
+            yield _package(kind.__module__).lstrip("_")  # as `_collections` became `collections`
             return
         yield from (type(kind), *kind.__bases__)
         if issubclass(kind, Enum):

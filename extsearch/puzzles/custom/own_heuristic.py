@@ -158,7 +158,8 @@ def with_stored_heuristic(
     """As a store describes it. An InputError if the store was searched with another function."""
     own = OwnHeuristic(estimate)
     if "heuristic" in spec:  # as 0.2.0 wrote it
-        own.spec = {"heuristic": legacy.digest(estimate) or ""}
+        with users_code():
+            own.spec = {"heuristic": legacy.digest(estimate)}
     if not own.spec.items() <= spec.items():
         raise InputError(
             f"the heuristic's definition has changed since this store was written{why_changed()}"

@@ -7,7 +7,7 @@ import hashlib
 import inspect
 import marshal
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -28,18 +28,51 @@ _LIBRARIES = (
 def is_same_definition(spec: dict[str, Any], definition: Any, source: str | None) -> bool:
     """`source` is the text of the definition's file, if it was loaded from one."""
     rules = {name: getattr(definition, name) for name in _RULES if hasattr(definition, name)}
-    if digest([source, rules]) != spec["definition"]:
+    try:
+        walks = _walks_through(list(rules.values()), _Walk())
+        if all(walk.digest([source, rules]).hex() != spec["definition"] for walk in walks):
+            return False
+    except RecursionError:  # 0.2.0 got no further, and wrote no store
         return False
     then, now = spec["board"], _board(definition.start)
     # Inside a class's own repr, a set was written in the order of its hashes.
     return sorted(then) == sorted(now) if "frozenset({" in now else then == now
 
 
-def digest(value: Any) -> str | None:
-    try:
-        return _digest(value, {}).hex()
-    except RecursionError:  # 0.2.0 got no further, and wrote no store
-        return None
+def digest(value: Any) -> str:
+    return _Walk().digest(value).hex()
+
+
+class _Walk:
+    def __init__(self, seen: dict[int, tuple[Any, bytes]] | None = None) -> None:
+        self.seen = dict(seen or {})  # holding each value keeps its id from being reused
+        self.met_cycle = False
+
+    def digest(self, value: Any) -> bytes:
+        if id(value) not in self.seen:
+            self.seen[id(value)] = value, b"cycle"
+            self.seen[id(value)] = value, hashlib.sha256(_content(value, self)).digest()
+        self.met_cycle |= self.seen[id(value)][1] == b"cycle"
+        return self.seen[id(value)][1]
+
+
+def _walks_through(rules: list[Any], walk: _Walk) -> Iterator[_Walk]:
+    """One for each order of the rules that may give another digest.
+
+    0.2.0 took them in the order of a set, and the digest of a cycle depends on where it is entered.
+    """
+    entering = []
+    for at, rule in enumerate(rules):
+        trial, rest = _Walk(walk.seen), rules[:at] + rules[at + 1 :]
+        trial.digest(rule)
+        if not trial.met_cycle:
+            entering = [(rest, trial)]
+            break
+        entering.append((rest, trial))
+    for rest, trial in entering:
+        yield from _walks_through(rest, trial)
+    if not rules:
+        yield walk
 
 
 def _board(value: Any) -> str:
@@ -54,16 +87,9 @@ def _is_users_file(file: str | None) -> bool:
     return bool(file) and not any(map(Path(file or "").is_relative_to, _LIBRARIES))
 
 
-def _digest(value: Any, seen: dict[int, tuple[Any, bytes]]) -> bytes:
-    if id(value) not in seen:
-        seen[id(value)] = value, b"cycle"  # holding the value keeps its id from being reused
-        seen[id(value)] = value, hashlib.sha256(_content(value, seen)).digest()
-    return seen[id(value)][1]
-
-
-def _content(value: Any, seen: dict[int, tuple[Any, bytes]]) -> bytes:
+def _content(value: Any, walk: _Walk) -> bytes:
     def all_of(*parts: Any) -> bytes:
-        return b"".join(_digest(part, seen) for part in parts)
+        return b"".join(walk.digest(part) for part in parts)
 
     match value:
         case None | int() | float() | str() | bytes() | range() | np.generic():
