@@ -75,10 +75,10 @@ def _compare(
     estimates = []
     for first in range(0, len(states), _BATCH):
         batch = states[first : first + _BATCH]
-        everywhere.compare_packing(batch)
-        everywhere.compare_moves(batch[: max(expanded - first, 0)])
-        estimates += informed.compare_estimates(batch)
-        guided.compare_estimates(batch)
+        if first < expanded:
+            everywhere.compare(batch[: expanded - first])
+        estimates += informed.estimates(batch)
+        guided.estimates(batch)
     return estimates
 
 

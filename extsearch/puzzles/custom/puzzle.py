@@ -86,18 +86,20 @@ class OwnPuzzle(Puzzle[Any]):
         """The user's code may change a list that it is given, or one that it has yielded."""
         return list(state) if self._holds_lists else state
 
-    def _steps(self, state: Any) -> Iterator[tuple[Any, Any, int]]:
+    def _steps(self, state: Any) -> Iterator[Step]:
         """Lazily, so within `users_code`."""
         holds_lists = self._holds_lists
-        for step in self.rules.successors(self._fresh(state)) or ():
-            move, child, cost = as_step(step)
-            if type(cost) is not int or cost < 0:
-                cost = checked_cost(cost)
-            yield move, list(child) if holds_lists else child, cost
+        for step in self.rules.successors(list(state) if holds_lists else state) or ():
+            if type(step) is tuple and len(step) == 2:  # the usual case, with no further call
+                (move, child), cost = step, 1
+            else:
+                move, child, cost = as_step(step)
+                checked_cost(cost)
+            yield str(move), list(child) if holds_lists else child, int(cost)
 
     def successors(self, state: Any) -> list[Step]:
         with users_code():
-            return [(str(move), child, cost) for move, child, cost in self._steps(state)]
+            return list(self._steps(state))
 
     def is_goal(self, state: Any) -> bool:
         return self._call(self.rules.is_goal, state, bool)
@@ -218,7 +220,7 @@ class OwnPuzzle(Puzzle[Any]):
                         self.canonical(child) if is_symmetric else child
                     ):
                         state = list(map(int, child)) if is_symmetric else target
-                        steps.append((str(move), state, cost))
+                        steps.append((move, state, cost))
                         break
                 else:
                     raise self._no_such_move(state, target)

@@ -2,9 +2,9 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,17 +16,29 @@ from extsearch.options import Resources
 from extsearch.puzzles.custom.callbacks import HUGE, checked_bounds
 
 T = TypeVar("T")
-Moves = list[list[tuple[Any, int]]]  # for each state, its children with their costs
 
-_FEW_PAIRS = 256
+_NO_TABLES = Resources(memory=0, threads=1)
+_FEW_PAIRS = 256  # so many are compared in full even by the interpreter
 
 
 class Difference(InputError):
     """Two things that must agree do not."""
 
 
-def _is_expanded(estimate: int) -> bool:
-    return estimate not in (GOAL, DEAD_END)
+class _Batch(NamedTuple):
+    states: list[Any]
+    packed: States
+
+    def live(self, estimates: list[int]) -> "_Batch":
+        """Without the goals and dead ends, which a search does not expand."""
+        is_live = [estimate not in (GOAL, DEAD_END) for estimate in estimates]
+        return _Batch(list(compress(self.states, is_live)), self.packed[is_live])
+
+
+class _Moves(NamedTuple):
+    parents: list[int]  # rows of a batch
+    children: list[Any]
+    costs: list[int]
 
 
 class Twins:
@@ -39,7 +51,7 @@ class Twins:
         self,
         puzzle: Puzzle[Any],
         heuristic: str | None,
-        resources: Resources = Resources(0, 1),  # noqa: B008 (it is frozen)
+        resources: Resources = _NO_TABLES,
         *,
         exhaustive: bool = False,
     ) -> None:
@@ -47,39 +59,67 @@ class Twins:
         self._exhaustive = exhaustive
 
     def compare_start(self) -> None:
-        puzzle = self._puzzle
-        start = puzzle.canonical(puzzle.start)
-        self.compare_packing([start])
-        self._compare([start])
-        self._with_room(self._compare_classes, [(puzzle.start, start)])
+        start = self._puzzle.start
+        representative = self._puzzle.canonical(start)
+        self.compare([representative])
+        self._with_room(lambda: self._compare_classes([start], [representative], 1))
+
+    def compare(self, states: list[Any]) -> None:
+        """States that the plain rules have made."""
+        self._with_room(lambda: self._compare(self._packed_faithfully(states)))
 
     def compare_stored(self, packed: States) -> None:
         """States that the kernels have made."""
         puzzle = self._puzzle
-        states = puzzle.unpack_all(packed)
-        for row in np.flatnonzero((puzzle.pack_all(states) != packed).any(axis=1)):
+        batch = self._packed(puzzle.unpack_all(packed))
+        for row in np.flatnonzero((batch.packed != packed).any(axis=1)):
             raise Difference(
-                f"the {puzzle.twin} form packs {puzzle.write(states[row])} as "
-                f"{packed[row].tolist()}, and the plain one as {list(puzzle.pack(states[row]))}"
+                f"the {puzzle.twin} form packs {puzzle.write(batch.states[row])} as "
+                f"{packed[row].tolist()}, and the plain one as {batch.packed[row].tolist()}"
             )
-        self._compare(states)
+        try:
+            self._compare(batch)
+        except Outgrown:
+            self.compare(batch.states)
 
-    def _compare(self, states: list[Any]) -> None:
-        if self._heuristic:
-            states = list(compress(states, map(_is_expanded, self.compare_estimates(states))))
-        self.compare_moves(states)
+    def estimates(self, states: list[Any]) -> list[int]:
+        """What the kernel says of each: a bound, GOAL or DEAD_END. It expands none of them."""
+        return self._with_room(lambda: self._compare_estimates(self._packed_faithfully(states)))
 
-    def compare_packing(self, states: Sequence[Any]) -> None:
-        packed = self._with_room(lambda: self._puzzle.pack_all(states))
-        write = self._puzzle.write
-        for state, back in zip(states, self._puzzle.unpack_all(packed), strict=True):
+    def _with_room(self, action: Callable[[], T]) -> T:
+        """These states may be larger, or have more successors, than any that the search has met."""
+        while True:
+            try:
+                return action()
+            except Outgrown as larger:
+                self._puzzle = self._puzzle.with_shape(larger.shape)
+
+    def _packed(self, states: list[Any]) -> _Batch:
+        return _Batch(states, self._puzzle.pack_all(states))
+
+    def _packed_faithfully(self, states: list[Any]) -> _Batch:
+        batch, write = self._packed(states), self._puzzle.write
+        for state, back in zip(states, self._puzzle.unpack_all(batch.packed), strict=True):
             if back != state:
                 raise Difference(f"{write(state)} packs and unpacks as {write(back)}")
+        return batch
 
-    def compare_estimates(self, states: Sequence[Any]) -> list[int]:
-        """Returns what the kernel says: a bound, GOAL or DEAD_END."""
-        fast, puzzle = self._with_room(self._evaluate, states), self._puzzle
-        if not (puzzle.twin and states):
+    def _compare(self, batch: _Batch) -> None:
+        if self._heuristic:
+            batch = batch.live(self._compare_estimates(batch))
+        if batch.states:
+            self._compare_moves(batch)
+
+    # Goals and estimates
+
+    def _evaluate(self, packed: States) -> list[int]:
+        puzzle, name, resources = self._puzzle, self._heuristic or "zero", self._resources
+        heuristic = puzzle.guide(resources) if name == "auto" else puzzle.heuristic(name, resources)
+        return evaluate_all(heuristic.evaluate, packed).tolist()
+
+    def _compare_estimates(self, batch: _Batch) -> list[int]:
+        puzzle, states, fast = self._puzzle, batch.states, self._evaluate(batch.packed)
+        if not puzzle.twin:
             return fast
         goals = [puzzle.is_goal(state) for state in states]
         for state, goal, estimate in zip(states, goals, fast, strict=True):
@@ -89,118 +129,110 @@ class Twins:
         if plain_heuristic := puzzle.plain_heuristic(self._heuristic or "zero"):
             pairs = zip(states, goals, strict=True)
             plain = [0 if goal else plain_heuristic(state) for state, goal in pairs]
-            bounds = checked_bounds(goals, plain, len(states))
-            for row in np.flatnonzero(bounds != fast).tolist():
+            for row in np.flatnonzero(checked_bounds(goals, plain, len(states)) != fast):
+                what = "estimate" if self._heuristic == "auto" else "heuristic"
                 said = math.inf if fast[row] == DEAD_END else fast[row]
-                what = "score" if self._heuristic == "auto" else "heuristic"
                 raise Difference(
                     f"the {puzzle.twin} {what} says {said} for {puzzle.write(states[row])}, "
                     f"the plain one {plain[row]}"
                 )
         return fast
 
-    def compare_moves(self, states: Sequence[Any]) -> None:
-        puzzle = self._puzzle
-        moves = [[(child, cost) for _, child, cost in puzzle.successors(each)] for each in states]
-        classes = self._in_canonical_form(states, moves) if puzzle.is_symmetric else moves
-        if puzzle.twin and states:
-            fast = self._with_room(self._expand, states)
-            for state, plain, made in zip(states, classes, fast, strict=True):
-                if plain != made:  # which may be only their order
-                    self._require_same_moves(state, plain, made)
-        if puzzle.is_symmetric:
-            pairs = [
-                (child, representative)
-                for steps, canonical_steps in zip(moves, classes, strict=True)
-                for (child, _), (representative, _) in zip(steps, canonical_steps, strict=True)
-            ]
-            self._with_room(self._compare_classes, pairs, max(len(states), _FEW_PAIRS))
+    # Moves
 
-    def _with_room(self, action: Callable[..., T], *arguments: Any) -> T:
-        """These states may be larger, or have more successors, than any that the search has met."""
-        while True:
-            try:
-                return action(*arguments)
-            except Outgrown as larger:
-                self._puzzle = self._puzzle.with_shape(larger.shape)
-
-    def _evaluate(self, states: Sequence[Any]) -> list[int]:
-        puzzle, name, resources = self._puzzle, self._heuristic or "zero", self._resources
-        heuristic = puzzle.guide(resources) if name == "auto" else puzzle.heuristic(name, resources)
-        return evaluate_all(heuristic.evaluate, puzzle.pack_all(states)).tolist()
-
-    def _expand(self, states: Sequence[Any]) -> Moves:
-        puzzle = self._puzzle
-        packed = puzzle.pack_all(states)
-        children, parents, costs = expand_all(puzzle.expander(), packed, puzzle.shape.branching)
-        moves: Moves = [[] for _ in states]
-        steps = zip(puzzle.unpack_all(children), costs.tolist(), strict=True)
-        for parent, step in zip(parents.tolist(), steps, strict=True):
-            moves[parent].append(step)
+    def _plain_moves(self, states: list[Any]) -> _Moves:
+        parents, children, costs = moves = _Moves([], [], [])
+        for row, state in enumerate(states):
+            for _, child, cost in self._puzzle.successors(state):
+                parents.append(row)
+                children.append(child)
+                costs.append(cost)
         return moves
 
-    def _surplus(self, moves: list[tuple[Any, int]], others: list[tuple[Any, int]]) -> str | None:
-        """One of the moves that the others lack."""
+    def _kernel_moves(self, packed: States) -> _Moves:
+        puzzle = self._puzzle
+        children, parents, costs = expand_all(puzzle.expander(), packed, puzzle.shape.branching)
+        return _Moves(parents.tolist(), puzzle.unpack_all(children), costs.tolist())
+
+    def _surplus(self, moves: _Moves, others: _Moves) -> tuple[int, str] | None:
+        """One of the moves that the others lack: its parent, and words for its child and cost."""
         hashable = self._puzzle.hashable
-        known = {(hashable(child), min(cost, HUGE)) for child, cost in others}
-        for child, cost in moves:
-            if (hashable(child), min(cost, HUGE)) not in known:
-                return f"{self._puzzle.write(child)} at cost {cost}"
+        known = {
+            (row, hashable(child), min(cost, HUGE))
+            for row, child, cost in zip(*others, strict=True)
+        }
+        for row, child, cost in zip(*moves, strict=True):
+            if (row, hashable(child), min(cost, HUGE)) not in known:
+                return row, f"{self._puzzle.write(child)} at cost {cost}"
         return None
 
-    def _require_same_moves(self, state: Any, plain: list[Any], made: list[Any]) -> None:
-        for form, moves, others in ("plain", plain, made), (self._puzzle.twin, made, plain):
-            if move := self._surplus(moves, others):
-                self.compare_packing([child for child, _ in plain])  # the likelier cause
-                source = self._puzzle.write(state)
-                raise Difference(f"only the {form} form moves from {source} to {move}")
+    def _compare_moves(self, batch: _Batch) -> None:
+        puzzle = self._puzzle
+        plain = played = self._plain_moves(batch.states)
+        if puzzle.is_symmetric:
+            self._require_canonical(batch.states)
+            plain = played._replace(children=[puzzle.canonical(each) for each in played.children])
+        # As a rule the moves come in the same order, which is far quicker to compare.
+        if puzzle.twin and (fast := self._kernel_moves(batch.packed)) != plain:
+            for form, moves, others in ("plain", plain, fast), (puzzle.twin, fast, plain):
+                if surplus := self._surplus(moves, others):
+                    self._packed_faithfully(plain.children)  # which may be the cause
+                    source = puzzle.write(batch.states[surplus[0]])
+                    raise Difference(f"only the {form} form moves from {source} to {surplus[1]}")
+        if puzzle.is_symmetric:
+            affordable = max(len(batch.states), _FEW_PAIRS)
+            self._compare_classes(played.children, plain.children, affordable)
 
-    def _in_canonical_form(self, states: Sequence[Any], moves: Moves) -> Moves:
-        canonical, write = self._puzzle.canonical, self._puzzle.write
+    # Symmetry
+
+    def _require_canonical(self, states: list[Any]) -> None:
+        write = self._puzzle.write
         for state in states:
-            if (again := canonical(state)) != state:
+            if (again := self._puzzle.canonical(state)) != state:
                 raise Difference(
                     f"canonical_form gives {write(state)}, but turns that into {write(again)}"
                 )
-        return [[(canonical(child), cost) for child, cost in steps] for steps in moves]
 
-    def _compare_classes(self, pairs: list[tuple[Any, Any]], affordable: int = 1) -> None:
-        """A state and its representative must agree on being goals, and on their successors.
+    def _compare_classes(self, states: list[Any], forms: list[Any], affordable: int) -> None:
+        """A state and its canonical form must agree on being goals, and on their successors.
 
-        The heuristic need not agree: only the representative's is used, and a bound on its
+        The heuristic need not agree: only that of the canonical form is used, and a bound on its
         distance is one on that of the whole class.
         """
-        puzzle, write = self._puzzle, self._puzzle.write
-        pairs = list({puzzle.hashable(a): (a, b) for a, b in pairs if a != b}.values())
-        for state, other in pairs:
-            if (is_goal := puzzle.is_goal(state)) != puzzle.is_goal(other):
-                raise Difference(
-                    f"canonical_form turns {write(state)} into {write(other)}, but only the "
-                    f"{'first' if is_goal else 'second'} is a goal"
-                )
-        if pairs and puzzle.expander().interpreted and not self._exhaustive:
-            pairs = random.Random(0).sample(pairs, min(len(pairs), affordable))
-        if pairs and self._heuristic:
-            estimates = self._evaluate([other for _, other in pairs])
-            pairs = list(compress(pairs, map(_is_expanded, estimates)))
-        for row in self._rows_that_differ(pairs):
-            state, other = pairs[row]
-            first, second = self._expand(pairs[row])
-            for which, moves, others in ("first", first, second), ("second", second, first):
-                if move := self._surplus(moves, others):
-                    raise Difference(
-                        f"canonical_form turns {write(state)} into {write(other)}, but only the "
-                        f"{which} moves to the class of {move}"
-                    )
-
-    def _rows_that_differ(self, pairs: list[tuple[Any, Any]]) -> list[int]:
-        """By the kernel, whose children are canonical, and without unpacking them."""
+        puzzle = self._puzzle
+        distinct = {
+            puzzle.hashable(a): (a, b) for a, b in zip(states, forms, strict=True) if a != b
+        }
+        pairs = list(distinct.values())
+        for state, form in pairs:
+            if (is_goal := puzzle.is_goal(state)) != puzzle.is_goal(form):
+                raise self._false_symmetry(state, form, is_goal, "is a goal")
+        if len(pairs) > affordable and puzzle.expander().interpreted and not self._exhaustive:
+            pairs = random.Random(0).sample(pairs, affordable)
         if not pairs:
-            return []
-        puzzle, sides = self._puzzle, []
-        for states in zip(*pairs, strict=True):
-            packed = puzzle.pack_all(states)
-            children, rows, costs = expand_all(puzzle.expander(), packed, puzzle.shape.branching)
-            moves = np.column_stack([rows, costs, children.view(np.int64)])
-            sides.append(set(moves.view(f"V{8 * moves.shape[1]}").ravel().tolist()))
-        return sorted(int(np.frombuffer(move, np.int64)[0]) for move in sides[0] ^ sides[1])
+            return
+        canonical = _Batch(pairs, puzzle.pack_all([form for _, form in pairs]))
+        if self._heuristic:
+            canonical = canonical.live(self._evaluate(canonical.packed))
+        pairs, played = canonical.states, puzzle.pack_all([state for state, _ in canonical.states])
+        if self._packed_moves(played) != self._packed_moves(canonical.packed):
+            first, second = self._kernel_moves(played), self._kernel_moves(canonical.packed)
+            for is_first, moves, others in (True, first, second), (False, second, first):
+                if surplus := self._surplus(moves, others):
+                    state, form = pairs[surplus[0]]
+                    does = f"moves to the class of {surplus[1]}"
+                    raise self._false_symmetry(state, form, is_first, does)
+
+    def _packed_moves(self, packed: States) -> set[bytes]:
+        """By the kernel, whose children are canonical, and without the cost of unpacking them."""
+        puzzle = self._puzzle
+        children, rows, costs = expand_all(puzzle.expander(), packed, puzzle.shape.branching)
+        moves = np.column_stack([rows, costs, children.view(np.int64)])
+        return set(moves.view(f"V{8 * moves.shape[1]}").ravel().tolist())
+
+    def _false_symmetry(self, state: Any, form: Any, is_first: bool, does: str) -> Difference:
+        write = self._puzzle.write
+        return Difference(
+            f"canonical_form turns {write(state)} into {write(form)}, but only the "
+            f"{'first' if is_first else 'second'} {does}"
+        )
