@@ -3,7 +3,7 @@
 import os
 import shutil
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
@@ -138,25 +138,35 @@ class Environment:
         for key in self.keys(b""):
             self.read([key])
 
-    def commit(self, changes: Changes) -> None:
-        """Put all of the values durably, or none. The store then has the newest format."""
+    def commit(self, changes: Changes, blocks: Collection[bytes] = ()) -> None:
+        """Make all of the changes durable, or none. The store then has the newest format.
+
+        Where a transaction's pages cannot be released it may take several, and a crash can leave
+        garbage: the `blocks` among the changes go first, and the deletions last.
+        """
         if not self.file.exists():
             raise StoreError(f"{self.file} was removed while it was in use")
+        deletions = {key for key, value in changes.items() if value is None}
+        documents = changes.keys() - deletions - set(blocks)
+        groups = [[key] for key in sorted(blocks)] + [sorted(documents)]
+        groups += [[key] for key in sorted(deletions)]
+        steps: list[Changes] = [{key: changes[key] for key in group} for group in groups]
         # Where only a new map releases pages, reading must wait: it needs one all the time.
         with nullcontext() if system.can_release_pages() else self._reading:
-            while changes := self._write_within_room({**changes, _FORMAT_KEY: b"%d" % FORMAT}):
-                pass
+            while steps:
+                steps = self._write_within_room(steps)
 
-    def _write_within_room(self, changes: Changes) -> Changes:
+    def _write_within_room(self, steps: list[Changes]) -> list[Changes]:
         """The file cannot outgrow the map, which so enforces the limits of the disk."""
-        room, growth = self.room(), 2 * sum(map(len, filter(None, changes.values()))) + (1 << 20)
+        size = sum(len(value or b"") for step in steps for value in step.values())
+        room, growth = self.room(), 2 * size + (1 << 20)
         with _reporting_errors("write"):
             self._lmdb.reader_check()  # a dead reader would stop pages from being reused
             used = (self._lmdb.info()["last_pgno"] + 1) * self._lmdb.stat()["psize"]
             while True:
                 self._remap(min(used + growth, room))
                 try:
-                    return self._write(changes)
+                    return self._write(steps)
                 except lmdb.MapFullError:
                     if used + growth >= room:
                         raise DiskFull(self._why_full(room)) from None
@@ -167,22 +177,21 @@ class Environment:
                     why = f"cannot write to {self.file}; is the disk full? {error}"
                     raise DiskFull(why) from error
 
-    def _write(self, changes: Changes) -> Changes:
-        """One transaction. Returns the deletions that it left, to stay within its memory."""
+    def _write(self, steps: list[Changes]) -> list[Changes]:
+        """One transaction. Returns the steps that it left, to stay within its memory."""
         with ExitStack() as cleanup:
             transaction = self._lmdb.begin(write=True)
             cleanup.callback(transaction.abort)  # which does nothing after a commit
-            values = Values(transaction, self._pages)
+            values, left = Values(transaction, self._pages), iter(steps)
             stored = values.get(_DIGEST_KEY)
             digest = int.from_bytes(stored) if stored else self._digest_at_opening
-            for key in sorted(key for key, value in changes.items() if value is not None):
-                digest ^= values.replace(key, changes[key])
-            deletions = iter(sorted(key for key, value in changes.items() if value is None))
-            for key in system.while_pages_fit(deletions):
-                digest ^= values.replace(key, None)
+            digest ^= values.replace(_FORMAT_KEY, b"%d" % FORMAT)
+            for step in system.while_pages_fit(left):
+                for key, value in step.items():
+                    digest ^= values.replace(key, value)
             values.replace(_DIGEST_KEY, digest.to_bytes(8))
             disk.current.commit(self.file, transaction)
-        return dict.fromkeys(deletions)
+        return list(left)
 
     def room(self) -> int:
         """How large the file may grow."""

@@ -118,7 +118,8 @@ class Store:
         self.limits = replace(self.limits, pending=size)
 
     def put(self, key: bytes, value: bytes, compress: Compress | None = None) -> None:
-        """A commit writes `compress(value)`, so a later `read` may give either form."""
+        """With `compress`, the value is a block: it is put just once, and means nothing until a
+        document refers to it. A commit compresses it, so a later `read` may give either form."""
         self._forget(key)
         if compress:
             self._compress[key] = compress
@@ -175,7 +176,7 @@ class Store:
     def _commit_to(self, environment: Environment, compress: dict[bytes, Compress]) -> None:
         for key, function in compress.items():
             self._committing[key] = function(self._committing[key] or b"")
-        environment.commit(self._committing)
+        environment.commit(self._committing, blocks=compress)
         self._committing = {}
 
     def finish_writing(self) -> None:

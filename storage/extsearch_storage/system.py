@@ -185,12 +185,12 @@ class MappedPages:
             yield
 
 
-def while_pages_fit(keys: Iterator[bytes]) -> Iterator[bytes]:
-    """For one transaction, whose map cannot be replaced: one key at least, and all if its pages
-    can be released."""
+def while_pages_fit(steps: Iterator[Any]) -> Iterator[Any]:
+    """The steps for one transaction, in which a map cannot be replaced: all of them if its pages
+    can be released, and else at least one."""
     most = None if can_release_pages() else resident_bytes() + _TOUCHES * _LARGEST_FOLIO
-    for key in keys:
-        yield key
+    for step in steps:
+        yield step
         if most and resident_bytes() > most:
             return
 

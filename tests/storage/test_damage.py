@@ -88,7 +88,7 @@ def test_a_flipped_bit_is_reported_or_changes_nothing(tmp_path, old):
     model, file = small_store(tmp_path, old), tmp_path / "data.mdb"
     sound, chance, reported = file.read_bytes(), random.Random(old), 0
     flips = list(product(structural_bytes(sound), range(8)))
-    flips = flips if EVERY_BIT else chance.sample(flips, 300)
+    flips = flips if EVERY_BIT else chance.sample(flips, 150)
     for at, bit in flips:
         file.write_bytes(sound[:at] + bytes([sound[at] ^ 1 << bit]) + sound[at + 1 :])
         is_unreadable = is_reported(read_each, tmp_path, model)

@@ -94,22 +94,27 @@ def test_what_is_no_size(text):
         Settings(memory=text)
 
 
+MEASURED = """
+import atexit, resource, sys
+from extsearch.cli import main
+atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
+main()
+"""
 WITHOUT_LINUX = """
-import ctypes, mmap, os, pathlib, resource, signal, sys
-import psutil
+import ctypes, mmap, os, signal, sys
+import llvmlite.binding, psutil
 
-class NoLibrary(ctypes.CDLL):
+class Library(ctypes.CDLL):
     def __init__(self, name, *arguments, **options):
-        super().__init__(os.fspath(name), *arguments, **options)  # a TypeError for None
+        super().__init__(os.fspath(name), *arguments, **options)  # None is a TypeError on Windows
 
 def refuse(event, arguments):
     if event == "open" and str(arguments[0]).startswith(("/proc/self/", "/sys/fs/")):
         raise FileNotFoundError(arguments[0])
-    if event == "open" and not isinstance(arguments[0], int) and os.path.isdir(arguments[0]):
+    if event == "open" and not arguments[2] & os.O_ACCMODE and os.path.isdir(arguments[0]):
         raise PermissionError(arguments[0])
 
-import llvmlite.binding
-ctypes.CDLL = NoLibrary
+ctypes.CDLL = Library
 sys.addaudithook(refuse)
 del os.sched_getaffinity, os.setpgrp, mmap.MADV_DONTNEED, signal.pthread_kill
 del psutil.Process.cpu_affinity
