@@ -100,8 +100,6 @@ class Environment:
                     self._open_values = None
             self._remap_if_crowded()
 
-    snapshot = transaction
-
     def _begin_reading(self) -> lmdb.Transaction:
         while True:
             try:

@@ -12,7 +12,7 @@ from typing import Any, Protocol, Self
 from filelock import BaseFileLock
 from sortedcontainers import SortedDict
 
-from extsearch_storage import btree, disk
+from extsearch_storage import disk
 from extsearch_storage import folder as folders
 from extsearch_storage.environment import Environment
 from extsearch_storage.errors import StoreError
@@ -43,10 +43,6 @@ def open_environment(folder: Path) -> Environment:
     """For reading. It checks the trees first, in about a tenth of a second for each gigabyte."""
     folders.require_store(folder)
     return Environment(folder, writable=False)
-
-
-def check_structure(folder: Path) -> None:
-    btree.check(folder / folders.DATA, overflow_headers=True)
 
 
 @dataclass(frozen=True)

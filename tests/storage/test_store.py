@@ -1,5 +1,7 @@
 import os
 import random
+import subprocess
+import sys
 from collections import namedtuple
 from contextlib import closing
 
@@ -10,7 +12,7 @@ import pytest
 from extsearch_storage import folder
 from extsearch_storage.errors import Damaged, DiskFull, StoreError
 from extsearch_storage.piles import Pile, Piles, unpack
-from extsearch_storage.store import Store, StoreLimits, open_environment
+from extsearch_storage.store import Store, StoreLimits, document, open_environment
 
 
 def new_store(path, **limits):
@@ -127,6 +129,62 @@ def test_only_a_vacant_folder_is_used(tmp_path, filled):
     for place, cause in places.items():
         with pytest.raises(StoreError, match=cause):
             new_store(place)
+
+
+def test_a_name_need_not_be_utf_8(tmp_path):
+    place = tmp_path / os.fsdecode(b"caf\xe9\n")
+    with new_store(place) as store:
+        store.put(b"key", bytes(200_000))
+        store.commit()
+    with closing(Store.resume(place, StoreLimits())) as store:
+        assert store.read([b"key"]) == [bytes(200_000)]
+
+
+def test_a_parent_need_not_be_readable(tmp_path):
+    (tmp_path / "store").mkdir()
+    tmp_path.chmod(0o111)
+    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+    program = "from extsearch_storage.store import *; Store(Path('store'), StoreLimits()).create()"
+    subprocess.run([*as_a_user, sys.executable, "-c", program], cwd=tmp_path, check=True)
+    tmp_path.chmod(0o700)
+    open_environment(tmp_path / "store").close()
+
+
+def test_a_store_is_made_with_all_of_its_documents_or_not_at_all(tmp_path):
+    def documents(then_interrupted):
+        yield from ((number.to_bytes(2), [number] * 99) for number in range(100))
+        if then_interrupted:
+            raise KeyboardInterrupt
+
+    with closing(Store(tmp_path / "store", StoreLimits(pending=5000))) as store:
+        with pytest.raises(KeyboardInterrupt):
+            store.create(more=documents(True))
+        assert not store.folder.exists()
+        store.create(more=documents(False))
+        assert all(document(store, key) == content for key, content in documents(False))
+
+
+def test_a_deletion_can_wait_one_commit(tmp_path):
+    with closing(Store(tmp_path, StoreLimits(), keeps_previous=True)) as store:
+        store.create()
+        store.put(b"key", b"value")
+        store.commit()
+        store.delete(b"key")
+        for expected in (b"value", None):
+            store.commit()
+            assert store.read_committed([b"key"]) == [expected]
+
+
+def test_lmdb_is_asked_to_sync_each_commit(tmp_path, monkeypatch):
+    flags, real = [], lmdb.open
+
+    def spy(*arguments, **options):
+        flags.append((environment := real(*arguments, **options)).flags())
+        return environment
+
+    monkeypatch.setattr(lmdb, "open", spy)
+    with new_store(tmp_path):
+        assert flags and all(each["sync"] and each["metasync"] for each in flags)
 
 
 def test_there_is_one_writer(tmp_path):

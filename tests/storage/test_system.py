@@ -1,3 +1,6 @@
+import subprocess
+import sys
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -5,7 +8,9 @@ import pytest
 
 from extsearch.errors import InputError
 from extsearch.runs.settings import DEFAULT_MEMORY, Settings, size_in_bytes
+from extsearch_storage import folder as folders
 from extsearch_storage import system
+from extsearch_storage.store import Store, StoreLimits
 
 MiB, GiB = 1 << 20, 1 << 30
 UNLIMITED = 9223372036854771712  # as cgroup v1 says it
@@ -94,12 +99,6 @@ def test_what_is_no_size(text):
         Settings(memory=text)
 
 
-MEASURED = """
-import atexit, resource, sys
-from extsearch.cli import main
-atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
-main()
-"""
 WITHOUT_LINUX = """
 import ctypes, mmap, os, signal, sys
 import llvmlite.binding, psutil
@@ -119,3 +118,98 @@ sys.addaudithook(refuse)
 del os.sched_getaffinity, os.setpgrp, mmap.MADV_DONTNEED, signal.pthread_kill
 del psutil.Process.cpu_affinity
 """
+PEAK = """
+import atexit, os, pathlib, re, sys
+def peak():
+    status = pathlib.Path(f"/proc/{os.getpid()}/status").read_text()
+    return int(re.search(r"VmHWM:\\s*(\\d+)", status)[1]) << 10
+atexit.register(lambda: print(peak(), file=sys.stderr))
+"""
+COMMAND = "from extsearch.cli import main; main()"
+READ_AND_DELETE = """
+from extsearch_storage.store import Store, StoreLimits
+store, keys = Store(pathlib.Path("store"), StoreLimits()), [n.to_bytes(2) for n in range(4000)]
+store.create()
+print(peak())
+for key in keys:
+    store.put(key, key * 15_000, compress=bytes)
+    if store.is_due:
+        store.commit()
+store.commit()
+for key in keys:
+    assert store.read([key]) == [key * 15_000]
+    store.delete(key)
+store.commit()
+assert not any(store.read(keys))
+"""
+
+
+def run(folder, program, *arguments, stdin=""):
+    """Gives the exit status, the output, and the peak resident size."""
+    command = [sys.executable, "-c", PEAK + program, *arguments]
+    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done.returncode, done.stdout, int(done.stderr.split()[-1])
+
+
+@pytest.mark.parametrize("prologue", ["", WITHOUT_LINUX], ids=["Linux", "elsewhere"])
+def test_a_stores_pages_do_not_stay_resident(tmp_path, prologue):
+    _, at_first, peak = run(tmp_path, prologue + READ_AND_DELETE)
+    assert peak - int(at_first) < StoreLimits().memory + 8 * MiB
+    assert (tmp_path / "store" / "data.mdb").stat().st_size > 100 * MiB
+
+
+def test_a_search_runs_resumes_and_verifies_without_linux(tmp_path):
+    def command(*arguments):
+        line = [*arguments, "--memory", "256MiB"]
+        status, output, peak = run(tmp_path, WITHOUT_LINUX + COMMAND, *line, stdin=board)
+        assert peak <= 256 * MiB
+        return status, output
+
+    board = "8 6 7 2 5 4 3 0 1"
+    assert command("tiles", "--count", "--store", "store", "-t", "0")[0] == 3
+    status, output = command("resume", "store")
+    assert status == 0 and "Reachable: 181440 states" in output
+    assert command("verify", "store")[0] == 0
+
+
+def test_a_lock_is_deleted_where_a_held_one_cannot_be(tmp_path, monkeypatch):
+    claim, unlink = folders.claim(tmp_path / "store"), Path.unlink
+
+    def as_on_windows(file, **options):
+        if file.name == "run.lock" and claim.is_locked:
+            raise PermissionError(file)
+        unlink(file, **options)
+
+    monkeypatch.setattr(Path, "unlink", as_on_windows)
+    folders.remove(tmp_path / "store", claim)
+    assert not any(tmp_path.iterdir())
+
+
+OUTGROW_THE_ADDRESS_SPACE = """
+import itertools, psutil, resource
+from extsearch_storage.errors import StoreError
+from extsearch_storage.store import Store, StoreLimits
+store = Store(pathlib.Path("store"), StoreLimits())
+store.create()
+store.commit()
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (24 << 20), -1))
+try:
+    for number in itertools.count():
+        store.put(number.to_bytes(2), bytes(1 << 20))
+        store.commit()
+except StoreError as error:
+    print(number, error)
+try:
+    store.read([bytes(2)])
+except StoreError as error:
+    assert "ulimit -v" in str(error), error
+store.close()
+"""
+
+
+def test_a_store_that_outgrows_the_address_space_says_so_and_stays_whole(tmp_path):
+    number, message = run(tmp_path, OUTGROW_THE_ADDRESS_SPACE)[1].split(maxsplit=1)
+    assert "ulimit -v" in message and int(number) > 16
+    with closing(Store.resume(tmp_path / "store", StoreLimits())) as store:
+        assert store.read([(int(number) - 1).to_bytes(2)]) == [bytes(MiB)]
