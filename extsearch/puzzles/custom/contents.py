@@ -11,7 +11,7 @@ import sys
 import weakref
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, MutableSequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableSequence
 from enum import Enum
 from functools import cache, cached_property
 from pathlib import Path, PurePath
@@ -42,7 +42,7 @@ class Contents:
         homes = {getattr(rule, "__module__", None) or "" for rule in rules if callable(rule)}
         # A puzzle may be installed among the libraries, and is still the user's.
         self._own_packages = {_package(home) for home in homes} - sys.stdlib_module_names
-        self.is_users_class = cache(self._is_users_class)
+        self.is_users_class: Callable[[type], bool] = cache(self._is_users_class)
 
     def is_users(self, module: str, file: str | None) -> bool:
         return _package(module) in self._own_packages or not (file and is_library_file(file))

@@ -49,6 +49,8 @@ class _Walk:
         self.met_cycle = False
 
     def digest(self, value: Any) -> bytes:
+        if type(value) in (int, float, str):  # there may be millions, and they lead nowhere
+            return hashlib.sha256(_content(value, self)).digest()
         if id(value) not in self.seen:
             self.seen[id(value)] = value, b"cycle"
             self.seen[id(value)] = value, hashlib.sha256(_content(value, self)).digest()
