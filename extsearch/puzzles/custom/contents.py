@@ -24,10 +24,11 @@ from xxhash import xxh3_128
 from extsearch.domain.built_in import BuiltIn
 from extsearch.domain.puzzle import Puzzle
 from extsearch.puzzles.custom.data_files import file_digest
-from extsearch.puzzles.custom.users_code import is_generated, is_library_file
+from extsearch.puzzles.custom.users_code import file_of, is_generated, is_library_file
 
 _SLICE = 1 << 15
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8  # CPython's flags of a class
+_ABSTRACT = ("abc", "collections.abc", "typing")  # their classes hold no data
 # Their objects are tools rather than data, and differ from one process to the next.
 _TOOLS = (
     *("logging", "rich", "tqdm", "random", "_random", "numpy.random", "os", "tempfile"),
@@ -56,7 +57,7 @@ class Contents:
     def is_users_function(self, function: FunctionType) -> bool:
         code, module = function.__code__, function.__globals__.get("__name__") or ""
         is_made_for_class = is_generated(code) or module.startswith("namedtuple_")
-        return not is_made_for_class and self.is_users(module, code.co_filename)
+        return not is_made_for_class and self.is_users(module, file_of(code, function.__globals__))
 
     def _is_users_class(self, kind: type) -> bool:
         if kind.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE:
@@ -75,7 +76,8 @@ class Contents:
             return
         if self.is_users_class(kind):
             yield from (kind, *_named(attributes(value)))
-            if not all(self.is_users_class(base) for base in kind.__mro__[:-1]):
+            bases = [base for base in kind.__mro__[:-1] if base.__module__ not in _ABSTRACT]
+            if not all(map(self.is_users_class, bases)):
                 yield from _of_library_object(value)
         elif name := self._library_name(value):
             yield name

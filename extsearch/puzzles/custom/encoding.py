@@ -23,7 +23,7 @@ import numpy as np
 
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.fingerprint import Fingerprint
-from extsearch.puzzles.custom.records import Record, record_for, refuse
+from extsearch.puzzles.custom.records import Record, is_record, record_for, refuse
 
 _ATOMS = frozenset({type(None), int, str, bytes})  # each has one spelling, and equals no other
 _PLAIN = _ATOMS | {tuple}
@@ -127,7 +127,7 @@ class Encoding:
     def _tags(self) -> dict[type, int]:
         """For the classes that the definition names. Those of one name are numbered in turn."""
         classes: dict[int, type] = {}
-        for kind in dict.fromkeys(self._fingerprint.classes):
+        for kind in dict.fromkeys(filter(is_record, self._fingerprint.classes)):
             tag = zlib.crc32(kind.__name__.encode()) % (1 << _NAME_BITS)
             while tag in classes:
                 tag += 1 << _NAME_BITS

@@ -31,6 +31,8 @@ RULES = (
     *("batch_canonical_form", "state_fields", "read_position"),
 )
 
+HASH_SEED = "6640"  # the command line's
+
 _ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _PLAIN = _ATOMS | {tuple, list}
 _CHUNK = 1024  # values hashed at once
@@ -43,16 +45,20 @@ _MARSHAL_VERSION = 2  # the last whose bytes depend on the values alone
 _ANY_GLOBAL = {"globals", "eval", "exec"}
 _ANY_ATTRIBUTE = {"getattr", "attrgetter", "vars", "__dict__", *_ANY_GLOBAL}
 
-_before_search: dict[str, str] = {}  # a definition's digest, by the one that a search left it with
+# Both go by the digest that a search left a definition with.
+_digests_before: dict[str, str] = {}
+_bases_before: dict[str, "Fingerprint"] = {}
 
 
 def why_changed() -> str:
     """What to add to the message that a definition has changed."""
+    if os.environ.get("PYTHONHASHSEED") == HASH_SEED:
+        return ""
     return (
         ". If it has not, it may hold a list or dict that was made from a set, whose order depends "
         "on the hash seed: set PYTHONHASHSEED to the same number in both runs (the command line "
-        "uses 6640)"
-    ) * (os.environ.get("PYTHONHASHSEED") != "6640")
+        f"uses {HASH_SEED})"
+    )
 
 
 def fingerprint(value: Any) -> str:
@@ -65,12 +71,17 @@ class Fingerprint:
     """Of a definition as it is now, and with what the walk has learnt about it."""
 
     def __init__(self, definition: Any, base: "Fingerprint | None" = None) -> None:
-        self._definition, self._base = definition, base
+        self._definition: Any = definition
+        self._base = base
         rules = {name: optional(definition, name) for name in RULES}
         rules = {name: rule for name, rule in rules.items() if rule is not None}
         with users_code():
             walk = _Walk(rules, base._covered if base else None)
-        self.digest = _before_search.get(walk.digest, walk.digest)
+        earlier = _bases_before.get(walk.digest)
+        if earlier and earlier._covered and earlier._definition is definition:
+            walk = earlier._covered  # positions refer to its objects by the numbers they had then
+        walk.digest = _digests_before.get(walk.digest, walk.digest)
+        self.digest: str = walk.digest
         self.classes = walk.classes  # in an order that any process finds again
         self.late_imports = walk.late_imports  # the libraries that its functions import
         self.names = walk.names  # that its code uses
@@ -83,9 +94,10 @@ class Fingerprint:
 
     def after_search(self) -> None:
         """Take what has changed since, such as a table of results, for the search's own doing."""
-        if self._base:
-            self._base.after_search()
-        _before_search[Fingerprint(self._definition, self._base).digest] = self.digest
+        if (now := Fingerprint(self._definition, self._base).digest) != self.digest:
+            _digests_before[now] = self.digest
+            if self._covered:
+                _bases_before[now] = self
 
 
 class _Walk:
@@ -152,7 +164,7 @@ class _Walk:
         self.names |= text.names
         self.tells_bools_apart |= text.tells_bools_apart
         namespace = function.__globals__
-        names = namespace if text.names & _ANY_GLOBAL else text.global_names
+        names = namespace if text.global_names & _ANY_GLOBAL else text.global_names
         used = {n: namespace[n] for n in sorted(names) if n in namespace and not is_dunder(n)}
         file = namespace.get("__file__")
         folder = Path(file).absolute().parent if file else Path.cwd()

@@ -34,13 +34,18 @@ def built_in_base(kind: type) -> Any:
     return next((base for base in kind.__mro__ if base in _BUILT_IN_PARTS), None)
 
 
+def is_record(kind: type) -> bool:
+    extends_built_in = built_in_base(kind) not in (None, kind)
+    return extends_built_in or issubclass(kind, Enum) or dataclasses.is_dataclass(kind)
+
+
 def refuse(kind: type, cause: str) -> NoReturn:
     raise InputError(f"a state cannot hold an instance of {kind.__name__}: {cause}")
 
 
 def record_for(kind: type) -> "Record":
     """Or an InputError, unless instances with equal parts are equal, and no others."""
-    if not (issubclass(kind, Enum) or dataclasses.is_dataclass(kind) or built_in_base(kind)):
+    if not is_record(kind):
         kinds = "must be hashable, made of" if kind.__hash__ is None else "may be made of"
         raise InputError(f"a state {kinds} {ALLOWED}, but not of {kind.__name__}")
     if kind.__hash__ is None:

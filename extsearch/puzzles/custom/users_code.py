@@ -27,6 +27,12 @@ def is_library_file(file: str) -> bool:
     return is_compiled_in or any(map(Path(file).is_relative_to, _LIBRARIES))
 
 
+def file_of(code: CodeType, namespace: dict[str, Any]) -> str:
+    """Code that was pickled for a cluster has lost its file's name, but its globals have not."""
+    is_pickled = code.co_filename == "<dynamic-code>"
+    return namespace.get("__file__", code.co_filename) if is_pickled else code.co_filename
+
+
 def is_generated(code: CodeType) -> bool:
     """Whether `dataclass` wrote this method."""
     return code.co_qualname.startswith("__create_fn__.")
@@ -38,7 +44,8 @@ def optional(definition: Any, name: str) -> Any:
         try:
             return getattr(definition, name)
         except AttributeError as error:
-            if error.name not in (name, None) or hasattr(type(definition), name):
+            has_run_code = len(_calls(error.__traceback__)) > 1
+            if has_run_code and (error.name != name or hasattr(type(definition), name)):
                 raise
             return None
 
@@ -53,8 +60,9 @@ class users_code:
         if error is None:
             return
         shown = error
-        if type(error) is RuntimeError and isinstance(error.__cause__, StopIteration):
-            shown = error.__cause__  # it left a generator, and only it knows from which line
+        cause = error.__cause__
+        if type(error) is RuntimeError and isinstance(cause, StopIteration) and cause.__traceback__:
+            shown = cause  # it left a generator, and only it knows from which line
         calls = _calls(shown.__traceback__)
         if _is_for_our_caller(error, calls):
             return
@@ -72,7 +80,7 @@ def _calls(call: TracebackType | None) -> list[TracebackType]:
 
 
 def _file(call: TracebackType) -> str:
-    return call.tb_frame.f_code.co_filename
+    return file_of(call.tb_frame.f_code, call.tb_frame.f_globals)
 
 
 def _is_ours(call: TracebackType) -> bool:
