@@ -18,6 +18,10 @@ BUILT_IN = {
     "gaps": "extsearch.puzzles.gaps.puzzle:Gaps",
     "tiles": "extsearch.puzzles.tiles.puzzle:Tiles",
 }
+_RELEASE_0_2_HINT = (
+    ". It is from release 0.2.0, where a comment is a change too, and a list that was made from a "
+    "set needs the PYTHONHASHSEED of the first run"
+)
 
 
 @dataclass(frozen=True)
@@ -88,9 +92,8 @@ def rebuild(description: dict[str, Any], code: UserCode) -> Puzzle[Any]:
         return puzzle
     from extsearch.puzzles.custom.fingerprint import why_changed
 
-    raise InputError(
-        f"the puzzle's definition has changed since this store was written{why_changed()}"
-    )
+    hint = _RELEASE_0_2_HINT if is_from_release_0_2(description) else why_changed()
+    raise InputError(f"the puzzle's definition has changed since this store was written{hint}")
 
 
 def _wrapped(given: Any) -> Any:

@@ -2,36 +2,50 @@
 
 import ast
 import dataclasses
+from collections.abc import Iterable
+from enum import Enum
 from typing import Any
 
 
 def write_literal(value: Any) -> str:
-    """Like repr, but with each set in order, wherever it is nested."""
-    name = type(value).__name__
+    """Like repr, but with each set in order, and with nothing that cannot be read back."""
+    kind = type(value)
+    if isinstance(value, Enum):
+        is_named = value.name in kind.__members__
+        return f"{kind.__name__}.{value.name}" if is_named else f"{kind.__name__}({value.value})"
+    if _is_record(kind):
+        fields = getattr(kind, "_fields", None) or [
+            f.name for f in dataclasses.fields(kind) if f.init
+        ]
+        parts = (f"{field}={write_literal(getattr(value, field))}" for field in fields)
+        return f"{kind.__name__}({', '.join(parts)})"
     if isinstance(value, frozenset):
         return f"frozenset([{', '.join(sorted(map(write_literal, value)))}])"
-    if type(value) is tuple:
+    if isinstance(value, tuple):
         return f"({', '.join(map(write_literal, value))}{',' * (len(value) == 1)})"
-    if dataclasses.is_dataclass(value):
-        fields = [field.name for field in dataclasses.fields(value) if field.repr]
-    else:
-        fields = getattr(value, "_fields", [])  # of a named tuple
-    if not fields:
-        return repr(value)
-    return f"{name}({', '.join(f'{f}={write_literal(getattr(value, f))}' for f in fields)})"
+    return repr(value)
 
 
-def read_literal(text: str) -> Any:
-    """A Python literal, which may hold frozensets. Nothing in the text is run."""
-    return _value_of(ast.parse(text.strip(), mode="eval").body)
+def read_literal(text: str, classes: Iterable[type]) -> Any:
+    """A Python literal, which may hold frozensets, and records and enums of these classes."""
+    known: dict[str, Any] = {"frozenset": frozenset}
+    known |= {kind.__name__: kind for kind in classes if _is_record(kind) or issubclass(kind, Enum)}
+
+    def value_of(node: ast.expr) -> Any:
+        match node:
+            case ast.Call(ast.Name(name), arguments, keywords) if name in known:
+                named = {str(keyword.arg): value_of(keyword.value) for keyword in keywords}
+                return known[name](*map(value_of, arguments), **named)
+            case ast.Attribute(ast.Name(name), member) if name in known:
+                return known[name][member]
+            case ast.Tuple(parts):
+                return tuple(map(value_of, parts))
+            case ast.List(parts) | ast.Set(parts):
+                return list(map(value_of, parts))
+        return ast.literal_eval(node)
+
+    return value_of(ast.parse(text.strip(), mode="eval").body)
 
 
-def _value_of(node: ast.expr) -> Any:
-    match node:
-        case ast.Call(ast.Name("frozenset"), []):
-            return frozenset()
-        case ast.Call(ast.Name("frozenset"), [ast.List(parts) | ast.Set(parts)]):
-            return frozenset(map(_value_of, parts))
-        case ast.Tuple(parts):
-            return tuple(map(_value_of, parts))
-    return ast.literal_eval(node)
+def _is_record(kind: type) -> bool:
+    return dataclasses.is_dataclass(kind) or bool(getattr(kind, "_fields", None))

@@ -4,6 +4,7 @@ import dis
 import linecache
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from importlib import import_module
 from importlib.util import decode_source
@@ -103,9 +104,9 @@ class ReadPosition(OwnPuzzle):
     ) -> None:
         super().__init__(definition, "what read_position returns", (Family.read, (family, text)))
         self.family, self._auditor, self._fingerprint = family, family.auditor, fingerprint
-        self._spec: dict[str, Any] = {"board": text}
+        self._spec = {"board": text}
         if fingerprint:
-            self._spec |= {"is_text": True, "digest": fingerprint.digest}
+            self._spec["digest"] = fingerprint.digest
         if family.is_shipped:
             self.kind = family.name
 
@@ -114,6 +115,19 @@ class ReadPosition(OwnPuzzle):
 
     def after_search(self) -> None:
         self.family.after_search()
+
+    def read(self, text: str) -> Any:
+        """A literal, or another position's text.
+
+        That position's start may mean something else here, as in another deal of cards. So it is
+        taken only if both positions draw it alike.
+        """
+        if self._notation("draw_state") and not text.lstrip().startswith(("[", "(")):
+            with suppress(InputError):
+                other = self.family.position(text)
+                if self.draw(other.start) == other.draw(other.start):
+                    return other.start
+        return super().read(text)
 
     def _notation(self, name: str) -> Any:
         return super()._notation(name) or optional(self.family.rules, name)
@@ -176,12 +190,13 @@ def as_stored(spec: dict[str, Any], given: Any) -> OwnPuzzle | None:
         return None
     if "definition" in spec:
         return _as_release_0_2_stored(spec, given)
-    if isinstance(given, Family):
-        try:
-            given = given.read(spec["board"]) if spec.get("is_text") else given.own_start()
-        except InputError:
-            return None
-    return given if given.spec().get("digest") == spec["digest"] else None
+    if isinstance(given, OwnPuzzle):
+        return given if given.spec()["digest"] == spec["digest"] else None
+    for make in partial(given.read, spec["board"]), partial(given.own_start):
+        with suppress(InputError):
+            if (puzzle := make()).spec().get("digest") == spec["digest"]:
+                return puzzle
+    return None
 
 
 def _as_release_0_2_stored(spec: dict[str, Any], given: OwnPuzzle | Family) -> OwnPuzzle | None:

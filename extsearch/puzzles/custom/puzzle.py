@@ -276,8 +276,11 @@ class OwnPuzzle(Puzzle[Any]):
         return write_literal(state)
 
     def read(self, text: str) -> Any:
+        classes = (
+            () if self._holds_lists else (self._fingerprint or Fingerprint(self.rules)).classes
+        )
         try:
-            return self._fresh(read_literal(text))
-        except (SyntaxError, ValueError, TypeError, RecursionError):
+            return self._fresh(read_literal(text, classes))
+        except (SyntaxError, ValueError, TypeError, KeyError, RecursionError):
             example = self.write(self.start)
             raise InputError(f"write a state as a Python literal, like {example}") from None

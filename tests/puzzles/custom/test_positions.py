@@ -1,13 +1,15 @@
 """Definitions that read their positions from text, and their stores."""
 
 import pickle
+from dataclasses import dataclass
+from enum import Flag
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import pytest
 
 import extsearch
-from extsearch import InputError, load_puzzle, resume, solve, solve_all
-from extsearch.puzzles.custom.literals import read_literal, write_literal
+from extsearch import InputError, OwnPuzzle, load_puzzle, resume, solve, solve_all
 from extsearch.puzzles.registry import UserCode, describe, rebuild
 
 SUMS = """
@@ -20,7 +22,7 @@ def read_position(text):
     return SimpleNamespace(
         start=0,
         successors=lambda n: [(f"+{step}", n + step) for step in STEPS if n + step <= top],
-        is_goal=lambda n: n == top + 0 // top,
+        is_goal=lambda n: n == top,
     )
 """
 
@@ -132,11 +134,33 @@ def test_a_bare_definition_is_taken():
         extsearch.check_puzzle(load_puzzle("pancake"))
 
 
-def test_a_state_is_written_alike_whatever_order_its_sets_have():
-    from collections import namedtuple
+class Pair(NamedTuple):
+    left: object
+    right: object
 
-    pair = namedtuple("Pair", "left right")
-    one, other = (pair(frozenset(order), (frozenset(),)) for order in ([0, 8], [8, 0]))
-    assert repr(one) != repr(other)
-    assert write_literal(one) == write_literal(other)
-    assert read_literal(write_literal(tuple(one))) == one
+
+@dataclass(frozen=True)
+class Boat:
+    load: object
+
+
+Bag = Flag("Bag", "MILK BREAD")
+
+
+def test_a_state_is_written_alike_whatever_order_its_sets_have_and_is_read_back():
+    rest = (frozenset(), Bag.MILK, Bag.MILK | Bag.BREAD, Bag(0), "(", None)
+    one, other = (Pair(Boat(frozenset(order)), rest) for order in ([0, 8], [8, 0]))
+    puzzle = OwnPuzzle(SimpleNamespace(start=one, successors=print, is_goal=print))
+    assert repr(one) != repr(other) and puzzle.write(one) == puzzle.write(other)
+    assert puzzle.read(puzzle.write(one)) == one
+    for text in "print(1)", "Bag.EGGS", "Boat.load", "Pair(1)", "(":
+        with pytest.raises(InputError, match="write a state as"):
+            puzzle.read(text)
+
+
+def test_a_board_may_be_given_as_a_position_if_it_means_the_same(sums):
+    source = SUMS.replace("start=0,", "start=top % 10, draw_state=lambda n: top // 10 * 10 + n,")
+    puzzle = sums(source=source).position("21")
+    assert puzzle.read("20 5") == puzzle.read("(5)") == 5
+    with pytest.raises(InputError, match="write a state as"):
+        puzzle.read("30 5")
