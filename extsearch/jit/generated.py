@@ -6,8 +6,8 @@ takes a `failure` returns that value from the calling function if it cannot give
 
 import hashlib
 import math
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any
@@ -118,8 +118,22 @@ class _Builder:
     def store_block(self, block: Any, address: Any, index: Any) -> None:
         self.store(block, self.at(address, index, _BLOCK), align=8)
 
-    def blocks(self, words: Any, step: int = LANES) -> Any:
-        return cgutils.for_range_slice(self.builder, _WORD(0), words, _WORD(step))
+    @contextmanager
+    def blocks(self, words: Any, step: int = LANES) -> Iterator[Any]:
+        """A loop from 0 to `words`, of at least one turn. It mostly has few, so its step is hidden
+        from the optimiser, which would unroll it or call the C library."""
+        before, loop = self.basic_block, self.append_basic_block()
+        self.branch(loop)
+        self.position_at_end(loop)
+        index = self.phi(_WORD)
+        yield index
+        identity = ir.FunctionType(_WORD, [_WORD])
+        following = self.asm(identity, "", "=r,0", [self.add(index, _WORD(step))], False)
+        index.add_incoming(_WORD(0), before)
+        index.add_incoming(following, self.basic_block)
+        after = self.append_basic_block()
+        self.cbranch(self.compare(following, "<", words), loop, after)
+        self.position_at_end(after)
 
     def call_named(self, name: str, result: Any, *arguments: Any) -> Any:
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
@@ -149,7 +163,37 @@ def select(b: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     return b.select(b.compare(condition, "!=", 0), then, otherwise)
 
 
-# Arithmetic
+# Arithmetic. Numba takes much longer to find the type of an operator than of these.
+
+
+def _unchecked(name: str, compute: Callable[[Any, Any, Any], Any]) -> None:
+    compute.__name__ = name
+    _operation(compute)
+
+
+def _comparison(symbol: str) -> Callable[[Any, Any, Any], Any]:
+    return lambda b, left, right: b.zext(b.compare(left, symbol, right), _WORD)
+
+
+def _instruction(name: str) -> Callable[[Any, Any, Any], Any]:
+    return lambda b, left, right: getattr(b, name)(left, right)
+
+
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_INSTRUCTIONS = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "&": "and_",
+    "|": "or_",
+    "^": "xor",
+    ">>": "ashr",
+}
+UNCHECKED = {symbol: f"raw_{name}" for symbol, name in (_COMPARISONS | _INSTRUCTIONS).items()}
+for _symbol, _name in _COMPARISONS.items():
+    _unchecked(UNCHECKED[_symbol], _comparison(_symbol))
+for _symbol, _name in _INSTRUCTIONS.items():
+    _unchecked(UNCHECKED[_symbol], _instruction(_name))
 
 
 @_operation
@@ -201,6 +245,14 @@ def shift_right(b: Any, value: Any, count: Any, failure: Any) -> Any:
     return b.ashr(value, b.select(b.compare(count, "<", 63), count, _WORD(63)))
 
 
+@_operation
+def exact_float(b: Any, whole: Any, failure: Any) -> Any:
+    number = b.sitofp(whole, ir.DoubleType())
+    back = b.call_named("llvm.fptosi.sat.i64.f64", _WORD, number)
+    b.fail_if(b.or_(b.compare(back, "!=", whole), b.compare(whole, "==", 2**63 - 1)), failure)
+    return b.bitcast(number, _WORD)
+
+
 def as_float(b: Any, word: Any) -> Any:
     return b.bitcast(word, ir.DoubleType())
 
@@ -242,9 +294,9 @@ def in_bounds(b: Any, index: Any, length: Any, failure: Any) -> Any:
 
 @_operation
 def reserve(b: Any, top: Any, end: Any, count: Any, item_words: Any, failure: Any) -> Any:
-    """Where free memory starts once `count` items lie at `top`, in whole blocks."""
+    """Where free memory starts once `count` items lie at `top`, in one or more whole blocks."""
     b.fail_if(b.icmp_unsigned(">", count, _WORD(2**31)), failure)
-    words = b.and_(b.add(b.mul(count, item_words), _WORD(LANES - 1)), _WORD(-LANES))
+    words = b.and_(b.add(b.mul(count, item_words), _WORD(LANES)), _WORD(-LANES))
     new_top = b.add(top, b.mul(words, _WORD(8)))
     b.fail_if(b.icmp_unsigned(">", new_top, end), failure)
     return new_top
@@ -266,26 +318,20 @@ def exchange(b: Any, address: Any, index: Any, value: Any) -> Any:
     return b.atomic_rmw("xchg", b.at(address, index), value, "seq_cst")
 
 
-# Whole blocks. Their loops mostly run a few times, so they must not become calls of the C library.
-
-
-def _rolled(b: Any, index: Any) -> Any:
-    """The index, hidden from the optimiser, which would make a loop long to start."""
-    return b.asm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0", [index], side_effect=False)
+# Whole blocks, of which there is always at least one
 
 
 @_operation
 def copy_blocks(b: Any, target: Any, source: Any, words: Any) -> None:
-    with b.blocks(words) as (index, _):
-        index = _rolled(b, index)
+    with b.blocks(words) as index:
         b.store_block(b.load_block(source, index), target, index)
 
 
 @_operation
 def fill_blocks(b: Any, target: Any, value: Any, words: Any) -> None:
     block = everywhere(b, value, LANES)
-    with b.blocks(words) as (index, _):
-        b.store_block(block, target, _rolled(b, index))
+    with b.blocks(words) as index:
+        b.store_block(block, target, index)
 
 
 @_operation
@@ -293,7 +339,7 @@ def exceeds(b: Any, values: Any, limits: Any, count: Any) -> Any:
     """Whether a value, taken as unsigned, is above its limit."""
     flags = ir.VectorType(ir.IntType(1), LANES)
     found = cgutils.alloca_once_value(b.builder, flags(None))
-    with b.blocks(count) as (index, _):
+    with b.blocks(count) as index:
         above = b.icmp_unsigned(">", b.load_block(values, index), b.load_block(limits, index))
         b.store(b.or_(b.load(found), above), found)
     return b.zext(b.bitcast(b.load(found), ir.IntType(LANES)), _WORD)
@@ -312,7 +358,7 @@ def _plan_row(b: Any, plan: Any, row: Any) -> tuple[Any, Any, Any]:
 @_operation
 def pack_word(b: Any, values: Any, plan: Any, plan_words: Any) -> Any:
     parts = cgutils.alloca_once_value(b.builder, _BLOCK(None))
-    with b.blocks(plan_words, PLAN_ROW) as (row, _):
+    with b.blocks(plan_words, PLAN_ROW) as row:
         index, rotations, masks = _plan_row(b, plan, row)
         block = b.load_block(values, index)
         placed = b.call_named(f"llvm.fshl.v{LANES}i64", _BLOCK, block, block, rotations)
@@ -324,7 +370,7 @@ def pack_word(b: Any, values: Any, plan: Any, plan_words: Any) -> Any:
 def unpack_word(b: Any, word: Any, values: Any, plan: Any, plan_words: Any) -> None:
     """Add the word's bits to the values."""
     copies = everywhere(b, word, LANES)
-    with b.blocks(plan_words, PLAN_ROW) as (row, _):
+    with b.blocks(plan_words, PLAN_ROW) as row:
         index, rotations, masks = _plan_row(b, plan, row)
         bits = b.and_(copies, masks)
         block = b.call_named(f"llvm.fshr.v{LANES}i64", _BLOCK, bits, bits, rotations)

@@ -1,36 +1,24 @@
 """Python's operations on numbers. Each gives Python's result, or ends the function with a fault."""
 
 import ast
-import operator
 import struct
 from typing import Any
 
 from extsearch.puzzles.custom.compiled.kinds import FLOAT, INT, NUMBER, Value, Word, integer
-from extsearch.puzzles.custom.compiled.writer import OVERFLOWS, Writer
+from extsearch.puzzles.custom.compiled.writer import IDENTITIES, OPERATORS, OVERFLOWS, Writer
 
-# For each operator: its symbol, its function, and the checked operation on ints if it needs one.
-OPERATORS: dict[type, tuple[str, Any, str]] = {
-    ast.Add: ("+", operator.add, "add"),
-    ast.Sub: ("-", operator.sub, "subtract"),
-    ast.Mult: ("*", operator.mul, "multiply"),
-    ast.Div: ("/", operator.truediv, ""),
-    ast.FloorDiv: ("//", operator.floordiv, "floor_divide"),
-    ast.Mod: ("%", operator.mod, "remainder"),
-    ast.Pow: ("**", operator.pow, ""),
-    ast.LShift: ("<<", operator.lshift, "shift_left"),
-    ast.RShift: (">>", operator.rshift, "shift_right"),
-    ast.BitAnd: ("&", operator.and_, ""),
-    ast.BitOr: ("|", operator.or_, ""),
-    ast.BitXor: ("^", operator.xor, ""),
-    ast.MatMult: ("@", operator.matmul, ""),
-    ast.Eq: ("==", operator.eq, ""),
-    ast.NotEq: ("!=", operator.ne, ""),
-    ast.Lt: ("<", operator.lt, ""),
-    ast.LtE: ("<=", operator.le, ""),
-    ast.Gt: (">", operator.gt, ""),
-    ast.GtE: (">=", operator.ge, ""),
+SYMBOLS: dict[type, str] = {
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
+    **{ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
+    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+    **{ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"},
+    **{ast.Pow: "**", ast.MatMult: "@"},
 }
-_BITWISE = (ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
+_CHECKED = {
+    **{"+": "add", "-": "subtract", "*": "multiply", "//": "floor_divide", "%": "remainder"},
+    **{"<<": "shift_left", ">>": "shift_right"},
+}
+_BITWISE = ("<<", ">>", "&", "|", "^")
 _EXACT = 2.0**53  # floats hold every int up to here
 
 
@@ -66,9 +54,8 @@ def as_float(writer: Writer, value: Value) -> str:
     if value.kind != INT:
         return f"as_float({word})"
     if isinstance(word, str) or float(word) != word:
-        is_small = f"(-{2**53} <= {word}) & ({word} <= {2**53})"
-        writer.check(is_small, OVERFLOWS)
-    return f"float({word})"
+        return f"as_float({writer.checked('exact_float', word, cause=OVERFLOWS)})"
+    return repr(float(word)) if word >= 0 else f"({float(word)})"
 
 
 def from_float(writer: Writer, expression: str, kind: Any = FLOAT) -> Value:
@@ -83,52 +70,43 @@ def truncated(writer: Writer, value: Value) -> Word:
     return writer.let(f"int({number})")
 
 
-def compare(writer: Writer, operation: type, left: Value, right: Value) -> Value:
-    symbol, function, _ = OPERATORS[operation]
-    if None not in (known := (_known(left), _known(right))):
-        return integer(function(*known))
+def compare(writer: Writer, symbol: str, left: Value, right: Value) -> Value:
     if left.kind == right.kind == INT:
-        return integer(writer.let(f"{left.words[0]} {symbol} {right.words[0]}"))
+        return integer(writer.raw(left.words[0], symbol, right.words[0]))
     return integer(writer.let(f"{as_float(writer, left)} {symbol} {as_float(writer, right)}"))
 
 
-def calculate(writer: Writer, operation: type, left: Value, right: Value) -> Value:
+def calculate(writer: Writer, symbol: str, left: Value, right: Value) -> Value:
     """Any operator but a power of ints, which the library has."""
     if None not in (known := (_known(left), _known(right))):
         try:
-            return constant(writer, OPERATORS[operation][1](*known))
+            return constant(writer, OPERATORS[symbol](*known))
         except (ArithmeticError, TypeError, ValueError):
             writer.fail()
-    if operation in _BITWISE or (left.kind == right.kind == INT and operation is not ast.Div):
-        return integer(_of_ints(writer, operation, as_int(writer, left), as_int(writer, right)))
-    return _of_floats(writer, operation, left, right)
+    if symbol in _BITWISE or (left.kind == right.kind == INT and symbol != "/"):
+        return integer(_of_ints(writer, as_int(writer, left), symbol, as_int(writer, right)))
+    return _of_floats(writer, symbol, left, right)
 
 
-def _of_ints(writer: Writer, operation: type, left: Word, right: Word) -> Word:
-    symbol, _, checked = OPERATORS[operation]
-    match symbol, left, right:
-        case ("+" | "-", _, 0) | ("*" | "//", _, 1):
-            return left
-        case ("+", 0, _) | ("*", 1, _):
-            return right
-        case "//", _, int(divisor) if divisor > 0 and divisor.bit_count() == 1:
-            return writer.let(f"{left} >> {divisor.bit_length() - 1}")
-        case "%", _, int(divisor) if divisor > 0 and divisor.bit_count() == 1:
-            return writer.let(f"{left} & {divisor - 1}")
-    if checked:
-        return writer.checked(checked, left, right, cause=OVERFLOWS)
-    return writer.let(f"{left} {symbol} {right}")
+def _of_ints(writer: Writer, left: Word, symbol: str, right: Word) -> Word:
+    if symbol not in _CHECKED or (symbol, right) in IDENTITIES or (symbol, left) == ("+", 0):
+        return writer.raw(left, symbol, right)
+    if isinstance(right, int) and right > 0 and right.bit_count() == 1:
+        if symbol == "//":
+            return writer.raw(left, ">>", right.bit_length() - 1)
+        if symbol == "%":
+            return writer.raw(left, "&", right - 1)
+    return writer.checked(_CHECKED[symbol], left, right, cause=OVERFLOWS)
 
 
-def _of_floats(writer: Writer, operation: type, left: Value, right: Value) -> Value:
+def _of_floats(writer: Writer, symbol: str, left: Value, right: Value) -> Value:
     first, second = as_float(writer, left), as_float(writer, right)
-    expression = f"{first} {OPERATORS[operation][0]} {second}"
-    if operation in (ast.Div, ast.FloorDiv, ast.Mod):
+    if symbol in ("/", "//", "%"):
         writer.check(f"{second} != 0")
-    is_float = operation is ast.Div or FLOAT in (left.kind, right.kind)
-    result = from_float(writer, expression, FLOAT if is_float else NUMBER)
+    is_float = symbol == "/" or FLOAT in (left.kind, right.kind)
+    result = from_float(writer, f"{first} {symbol} {second}", FLOAT if is_float else NUMBER)
     number = as_float(writer, result)
-    if operation is ast.Pow:
+    if symbol == "**":
         writer.check(f"math.isfinite({number}) | math.isinf({first}) | math.isinf({second})")
     if not is_float:
         writer.check(f"(abs({number}) >= {_EXACT}) == math.isinf({number})", OVERFLOWS)

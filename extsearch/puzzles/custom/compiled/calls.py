@@ -231,12 +231,12 @@ class Calls(Flow, ABC):
 
         def translate(end: Label, start: Label) -> None:
             (index,) = self.variables[counter].words
-            is_past = self.let(f"{index} >= {memory.length(self, sequence)}")
+            is_past = self.raw(index, ">=", memory.length(self, sequence))
             self.branch(is_past, lambda: otherwise() or self.jump(end), lambda: None)
-            self.variables[counter] = integer(self.let(f"{index} + 1"))
+            self.variables[counter] = integer(self.raw(index, "+", 1))
             turn(memory.item(self, sequence, index), end, start)
 
-        self.variables[counter] = integer(0)
+        self.variables[counter] = integer(self.let("0"))
         self.loop(translate)
         del self.variables[counter]
 

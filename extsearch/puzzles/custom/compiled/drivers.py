@@ -4,6 +4,7 @@ They unpack each state, call the definition's routines, and check and pack the c
 differs between definitions is in the kernel's data, so these are compiled only once.
 """
 
+import threading
 from array import array
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -30,6 +31,8 @@ from extsearch.puzzles.custom.compiled.layout import Layout
 from extsearch.puzzles.custom.compiled.translation import Routine
 from extsearch.puzzles.custom.compiled.writer import BAD_CHILD, OUT_OF_SCRATCH
 from extsearch.puzzles.custom.form import MAX_SCORE
+
+Explain = Callable[[int, list[int]], BaseException]  # takes a routine's status, and the state
 
 MAX_SCRATCH = 64 << 20  # bytes
 _STACK_WORDS = 8192  # scratch memory starts on the stack, and moves to the heap if it must grow
@@ -197,12 +200,9 @@ def kernel(
     routines: dict[str, Routine],
     layout: Layout,
     branching: int,
-    explain: Callable[[int, list[int]], BaseException],
+    explain: Explain,
 ) -> Kernel:
-    """`expand` if the routines include `successors`, and otherwise `evaluate`.
-
-    `explain` takes the status with which a routine failed, and the state.
-    """
+    """`expand` if the routines include `successors`, and otherwise `evaluate`."""
     data = np.zeros(_FAILED_STATE + layout.words, np.int64)
     limits, plan_starts, _ = plan = _plan(layout)
     data[:_ADD_CHILD] = len(layout.fields), layout.words, branching, _at(limits), _at(plan_starts)
@@ -215,14 +215,28 @@ def kernel(
     else:
         function = _compiled(_evaluate, EVALUATE)
 
-    def failure() -> BaseException | None:
-        while data[_HAS_FAILED] and not data[_STATUS]:
-            pass  # another thread has a few words left to write
-        if not data[_HAS_FAILED]:
-            return None
-        return explain(int(data[_STATUS]), layout.unpack(data[_FAILED_STATE:].view("u8").tolist()))
+    return Kernel(function.address, data, (routines, plan), failure=_Failure(data, layout, explain))
 
-    return Kernel(function.address, data, (routines, plan), failure=failure)
+
+class _Failure:
+    """The latest failure of a kernel. Each of the threads that have failed asks for it."""
+
+    def __init__(self, data: Any, layout: Layout, explain: Explain) -> None:
+        self._data, self._layout, self._explain = data, layout, explain
+        self._lock = threading.Lock()
+        self._error: BaseException | None = None
+
+    def __call__(self) -> BaseException | None:
+        data = self._data
+        with self._lock:
+            while data[_HAS_FAILED] and not data[_STATUS]:
+                pass  # another thread has a few words left to write
+            if status := int(data[_STATUS]):
+                state = self._layout.unpack(data[_FAILED_STATE:].view(np.uint64).tolist())
+                self._error = self._explain(status, state)
+                data[_STATUS] = 0
+                data[_HAS_FAILED] = 0
+            return self._error
 
 
 def _at(words: Any) -> int:
@@ -241,6 +255,7 @@ def _plan(layout: Layout) -> tuple[Any, Any, Any]:
             row = rows[word].setdefault(field - lane, [field - lane] + [0] * (PLAN_ROW - 1))
             row[LANES + lane], row[2 * LANES + lane] = rotation, bits % 2**64
             word, bits = word - 1, bits >> 64
+    rows = [word or {0: [0] * PLAN_ROW} for word in rows]
     flat = [entry for word in rows for row in word.values() for entry in row]
     memory = np.zeros(len(flat) + LANES, np.uint64)
     aligned = memory[-_at(memory) // 8 % LANES :][: len(flat)]

@@ -7,6 +7,7 @@ from types import MethodType
 from typing import Any
 
 from extsearch.puzzles.custom.compiled import arithmetic, library, memory, sources
+from extsearch.puzzles.custom.compiled.arithmetic import SYMBOLS
 from extsearch.puzzles.custom.compiled.frames import Closure, Frame, Generator
 from extsearch.puzzles.custom.compiled.inputs import Known, global_named
 from extsearch.puzzles.custom.compiled.kinds import (
@@ -55,7 +56,9 @@ class Expressions(Operators):
             case ast.Call():
                 return self._call(node)
             case ast.BinOp(left, operation, right):
-                return self.binary(type(operation), self.evaluate(left), self.evaluate(right))
+                return self.binary(
+                    SYMBOLS[type(operation)], self.evaluate(left), self.evaluate(right)
+                )
             case ast.Compare(left, operations, operands):
                 return self._compare(self.evaluate(left), operations, operands)
             case ast.Subscript(container, ast.Slice() as bounds):
@@ -148,7 +151,7 @@ class Expressions(Operators):
         is_search = isinstance(operations[0], ast.In | ast.NotIn)
         right = self.iterable(operands[0], ast.Set) if is_search else self.evaluate(operands[0])
         self.place = self.place._replace(node=(self.place.node, len(operands)))
-        result = self.compare(type(operations[0]), left, right)
+        result = self.compare(SYMBOLS[type(operations[0])], left, right)
         if len(operands) == 1:
             return result
         return self.branch(
@@ -168,10 +171,10 @@ class Expressions(Operators):
 
     def _unary(self, operation: ast.unaryop, value: Value) -> Value:
         if isinstance(operation, ast.Invert):
-            return self.binary(ast.BitXor, value, integer(-1))
+            return self.binary("^", value, integer(-1))
         if isinstance(operation, ast.USub) and value.kind != FLOAT:
-            return self.binary(ast.Sub, integer(0), value)
-        return self.binary(ast.Mult, value, integer(1 if isinstance(operation, ast.UAdd) else -1))
+            return self.binary("-", integer(0), value)
+        return self.binary("*", value, integer(1 if isinstance(operation, ast.UAdd) else -1))
 
     def _display(self, cls: type, nodes: list[ast.expr]) -> Value:
         """Values between brackets, where some may have a star."""
@@ -241,9 +244,7 @@ class Expressions(Operators):
         items = self.present(items)
         if isinstance(items.kind, Generator) or family_of(items.kind) in (set, dict):
             items = self.call_library(tuple, items)
-        self.check(
-            self.compare(ast.Eq, integer(memory.length(self, items)), integer(count)).words[0]
-        )
+        self.check(self.compare("==", integer(memory.length(self, items)), integer(count)).words[0])
         return [memory.item(self, items, index) for index in range(count)]
 
     def closure(self, node: ast.FunctionDef | ast.Lambda) -> Value:

@@ -7,13 +7,13 @@ from typing import Any
 from extsearch.domain.kernels import Kernel, States
 from extsearch.domain.shape import Outgrown, Shape
 from extsearch.errors import InputError
-from extsearch.puzzles.custom.callbacks import users_code
 from extsearch.puzzles.custom.compiled import drivers, interpreter, sampling
 from extsearch.puzzles.custom.compiled.layout import Layout, checked_fields, layout_of
 from extsearch.puzzles.custom.compiled.tables import Tables
 from extsearch.puzzles.custom.compiled.translation import Routine, routine
 from extsearch.puzzles.custom.compiled.writer import ENDLESS, FAILS, OUT_OF_SCRATCH, Unsupported
 from extsearch.puzzles.custom.form import Estimate
+from extsearch.puzzles.custom.users_code import users_code
 
 Interpret = Callable[[list[list[int]]], Any]  # does for some states what a kernel does
 

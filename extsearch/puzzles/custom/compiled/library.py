@@ -7,7 +7,6 @@ NotImplementedError means that the code cannot be compiled, and any other except
 
 # ruff: noqa: SIM110 (`any` and `all` are made of these loops)
 
-import ast
 import copy
 import itertools
 import math
@@ -172,6 +171,7 @@ class Int:
 
 @replaces(range)
 def _range(first: int, stop: Any = None, step: int = 1) -> Any:
+    assert step != 0
     if stop is None:
         first, stop = 0, first
     distance = stop - first if step > 0 else first - stop
@@ -772,11 +772,11 @@ METHODS: dict[Any, type] = {
 
 # By the operator and the families of its operands
 OPERATIONS: dict[tuple[Any, Any, Any], Any] = {
-    **{(ast.Add, cls, cls): concatenate for cls in (list, tuple)},
-    **{(ast.Mult, cls, float): repeat for cls in (list, tuple)},
-    **{(ast.Mult, float, cls): repeat for cls in (list, tuple)},
-    (ast.BitOr, set, set): Set.union,
-    (ast.BitAnd, set, set): Set.intersection,
-    (ast.Sub, set, set): Set.difference,
+    **{("+", cls, cls): concatenate for cls in (list, tuple)},
+    **{("*", cls, float): repeat for cls in (list, tuple)},
+    **{("*", float, cls): repeat for cls in (list, tuple)},
+    ("|", set, set): Set.union,
+    ("&", set, set): Set.intersection,
+    ("-", set, set): Set.difference,
 }
-IN_PLACE: dict[tuple[Any, Any], Any] = {(ast.Add, list): List.extend, (ast.BitOr, set): Set.update}
+IN_PLACE: dict[tuple[Any, Any], Any] = {("+", list): List.extend, ("|", set): Set.update}

@@ -6,6 +6,8 @@ checks an index.
 
 from typing import Any
 
+import numpy as np
+
 from extsearch.puzzles.custom.compiled import arithmetic
 from extsearch.puzzles.custom.compiled.kinds import (
     INT,
@@ -137,12 +139,7 @@ def length(writer: Writer, value: Value) -> Word:
 
 
 def _offset(writer: Writer, index: Word, scale: Word, start: Word = 0) -> Word:
-    if isinstance(index, int) and isinstance(scale, int) and isinstance(start, int):
-        return index * scale + start
-    if index == 0:
-        return start
-    product = index if scale == 1 else writer.let(f"{index} * {scale}")
-    return product if start == 0 else writer.let(f"{product} + {start}")
+    return start if index == 0 else writer.raw(writer.raw(index, "*", scale), "+", start)
 
 
 def item(writer: Writer, value: Value, index: Word) -> Value:
@@ -166,15 +163,17 @@ def _array_item(writer: Writer, array: Value, index: Word) -> Value:
     address, _, *row_shape = array.words
     dtype = array.kind.dtype
     if row_shape:
-        row_bytes = " * ".join(map(str, [int(dtype.lstrip("uintfloa")) // 8, *row_shape]))
+        row_bytes: Word = np.dtype(dtype).itemsize
+        for extent in row_shape:
+            row_bytes = writer.raw(extent, "*", row_bytes)
         row = Array(dtype, len(row_shape), array.kind.type)
-        return Value(row, (writer.let(f"{address} + {index} * {row_bytes}"), *row_shape))
+        return Value(row, (_offset(writer, index, row_bytes, address), *row_shape))
     number = f"view({address}, numba.{dtype})[numba.int64({index})]"
     if dtype.startswith("float"):
         return arithmetic.from_float(writer, number)
     word = writer.let(f"numba.int64({number})")
     if dtype == "uint64":
-        writer.check(f"{word} >= 0", OVERFLOWS)
+        writer.check(writer.raw(word, ">=", 0), OVERFLOWS)
     return integer(word)
 
 
@@ -202,10 +201,13 @@ def resize(writer: Writer, collection: Value, count: Word) -> None:
     writer.inference.note(collection.kind, RESIZED)
     writer.escapes += 1
     header, size = collection.words[0], collection.kind.item.words
-    with writer.when(f"{count} > load({header}, {_CAPACITY})"):
-        capacity = writer.let(f"2 * {count} + 30")
-        address, words = _reserve(writer, capacity, size), f"load({header}, {_LENGTH}) * {size}"
-        writer.do(f"copy_blocks({address}, load({header}, {_ADDRESS}), {words})")
+    with writer.when(writer.raw(count, ">", writer.let(f"load({header}, {_CAPACITY})"))):
+        capacity = _offset(writer, count, 2, 30)
+        address, words = (
+            _reserve(writer, capacity, size),
+            _offset(writer, length(writer, collection), size),
+        )
+        writer.do(f"copy_blocks({address}, {address_of(writer, collection)}, {words})")
         writer.do(f"store({header}, {_ADDRESS}, {address})")
         writer.do(f"store({header}, {_CAPACITY}, {capacity})")
     writer.do(f"store({header}, {_LENGTH}, {count})")
@@ -215,4 +217,5 @@ def drop_first(writer: Writer, collection: Value) -> None:
     writer.inference.note(collection.kind, RESIZED)
     header, size = collection.words[0], 8 * collection.kind.item.words
     for word, change in ((_ADDRESS, size), (_LENGTH, -1), (_CAPACITY, -1)):
-        writer.do(f"store({header}, {word}, load({header}, {word}) + {change})")
+        changed = writer.raw(writer.let(f"load({header}, {word})"), "+", change)
+        writer.do(f"store({header}, {word}, {changed})")

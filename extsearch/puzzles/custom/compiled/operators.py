@@ -1,6 +1,5 @@
 """What operators, indexing and attributes do for each kind of value."""
 
-import ast
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -29,10 +28,11 @@ from extsearch.puzzles.custom.compiled.kinds import (
     record,
     type_of,
 )
+from extsearch.puzzles.custom.compiled.writer import OPERATORS
 
 _ORDERED = (list, tuple, str, set)
-_OPPOSITE: dict[type, type] = {ast.IsNot: ast.Is, ast.NotIn: ast.In, ast.NotEq: ast.Eq}
-_SWAPPED: dict[type, type] = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
+_OPPOSITE = {"is not": "is", "not in": "in", "!=": "=="}
+_SWAPPED = {">": "<", ">=": "<="}
 
 
 class Operators(Calls):
@@ -46,7 +46,7 @@ class Operators(Calls):
         if value.kind == NONE or isinstance(value.kind, Closure):
             return int(value.kind != NONE)
         if value.kind in NUMBERS:
-            return arithmetic.compare(self, ast.NotEq, value, integer(0)).words[0]
+            return arithmetic.compare(self, "!=", value, integer(0)).words[0]
         if isinstance(value.kind, Maybe):
             return self._if_present(value, lambda inner: integer(self.truth(inner)), 0).words[0]
         if family_of(value.kind) in (*_ORDERED, dict, range, library.deque) and value.kind != TEXT:
@@ -54,35 +54,32 @@ class Operators(Calls):
         raise self.unsupported("{} as a condition", value)
 
     def negation(self, word: Word) -> Value:
-        return integer(not word if isinstance(word, int) else self.let(f"{word} == 0"))
+        return integer(self.raw(word, "==", 0))
 
     def _if_present(self, value: Value, then: Any, otherwise: Word) -> Value:
         inner = Value(value.kind.present, value.words[1:])
         return self.branch(value.words[0], lambda: then(inner), lambda: integer(otherwise))
 
-    def binary(self, operation: type, left: Value, right: Value) -> Value:
+    def binary(self, symbol: str, left: Value, right: Value) -> Value:
         left, right = self.present(left), self.present(right)
         families = family_of(left.kind), family_of(right.kind)
-        if families == (float, float) and operation is not ast.MatMult:
-            if operation is ast.Pow and left.kind == right.kind == INT:
+        if families == (float, float) and symbol != "@":
+            if symbol == "**" and left.kind == right.kind == INT:
                 return self._power(left, right)
-            return arithmetic.calculate(self, operation, left, right)
-        if function := library.OPERATIONS.get((operation, *families)):
-            return self._on_records(operation, left, right) or self.call_library(
-                function, left, right
-            )
-        if str in families and operation in (ast.Add, ast.Mod, ast.Mult):
+            return arithmetic.calculate(self, symbol, left, right)
+        if function := library.OPERATIONS.get((symbol, *families)):
+            return self._on_records(symbol, left, right) or self.call_library(function, left, right)
+        if str in families and symbol in ("+", "%", "*"):
             return Value(TEXT)
-        symbol = arithmetic.OPERATORS[operation][0]
         raise self.unsupported(f"`{symbol}` between {{}} and {{}}", left, right)
 
     def _power(self, base: Value, exponent: Value) -> Value:
         known = known_int(exponent)
         if known is not None and (known < 0 or (known < 64 and known_int(base) is not None)):
-            return arithmetic.calculate(self, ast.Pow, base, exponent)
+            return arithmetic.calculate(self, "**", base, exponent)
         return self.call_library(library.power_of_int, base, exponent)
 
-    def _on_records(self, operation: type, left: Value, right: Value) -> Value | None:
+    def _on_records(self, symbol: str, left: Value, right: Value) -> Value | None:
         """Tuples of a known length stay so."""
         if not (isinstance(left.kind, Record) and family_of(left.kind) is tuple):
             return None
@@ -91,20 +88,20 @@ class Operators(Calls):
         times = known_int(right)
         return record(parts_of(left) * times) if times is not None and times <= 4 else None
 
-    def compare(self, operation: type, left: Value, right: Value) -> Value:
-        if left.kind in NUMBERS and right.kind in NUMBERS and operation in arithmetic.OPERATORS:
-            return arithmetic.compare(self, operation, left, right)
-        if operation in _OPPOSITE:
-            return self.negation(self.compare(_OPPOSITE[operation], left, right).words[0])
-        if operation is ast.Is:
+    def compare(self, symbol: str, left: Value, right: Value) -> Value:
+        if left.kind in NUMBERS and right.kind in NUMBERS and symbol in OPERATORS:
+            return arithmetic.compare(self, symbol, left, right)
+        if symbol in _OPPOSITE:
+            return self.negation(self.compare(_OPPOSITE[symbol], left, right).words[0])
+        if symbol == "is":
             return self._is(left, right)
-        if operation is ast.In:
+        if symbol == "in":
             return self.call_library(library.contains, self.present(right), left)
-        if operation is ast.Eq:
+        if symbol == "==":
             return self._equal(left, right)
-        if operation in _SWAPPED:
-            return self._precedes(_SWAPPED[operation], self.present(right), self.present(left))
-        return self._precedes(operation, self.present(left), self.present(right))
+        if symbol in _SWAPPED:
+            return self._precedes(_SWAPPED[symbol], self.present(right), self.present(left))
+        return self._precedes(symbol, self.present(left), self.present(right))
 
     def _is(self, left: Value, right: Value) -> Value:
         if isinstance(right.kind, Known) and right.kind.thing is library.MISSING:
@@ -126,20 +123,20 @@ class Operators(Calls):
         families = {family_of(left.kind), family_of(right.kind)}
         if families < {float, *_ORDERED} and len(families) == 2:
             return integer(False)
-        return self._compare_alike(ast.Eq, left, right, library.equal)
+        return self._compare_alike("==", left, right, library.equal)
 
-    def _precedes(self, operation: type, left: Value, right: Value) -> Value:
-        or_equal = integer(operation is ast.LtE)
-        return self._compare_alike(operation, left, right, library.precedes, or_equal)
+    def _precedes(self, symbol: str, left: Value, right: Value) -> Value:
+        or_equal = integer(symbol == "<=")
+        return self._compare_alike(symbol, left, right, library.precedes, or_equal)
 
     def _compare_alike(
-        self, operation: type, left: Value, right: Value, of_sequences: Any, *options: Value
+        self, symbol: str, left: Value, right: Value, of_sequences: Any, *options: Value
     ) -> Value:
         if left.kind == right.kind == LETTER:
             left, right = integer(left.words[0]), integer(right.words[0])
         family = family_of(left.kind)
         if family is family_of(right.kind) is float:
-            return arithmetic.compare(self, operation, left, right)
+            return arithmetic.compare(self, symbol, left, right)
         if family is family_of(right.kind) and family in _ORDERED:
             return self.call_library(of_sequences, left, right, *options)
         raise self.unsupported("a comparison of {} and {}", left, right)

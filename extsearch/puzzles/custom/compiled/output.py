@@ -88,7 +88,7 @@ def _simplified(body: list[Any], used: set[str]) -> list[Any]:
                 kept += [Line(mark, "top")] * used.isdisjoint(holders)
             case If(condition, then, otherwise):
                 then, otherwise = _simplified(then, used), _simplified(otherwise, used)
-                kept += [If(condition, then, otherwise)] * bool(then or otherwise)
+                kept += _branch(condition, then, otherwise)
             case Block():
                 statement.body = _simplified(statement.body, used)
                 plain = _without_last_jump(statement.body, statement)
@@ -97,6 +97,18 @@ def _simplified(body: list[Any], used: set[str]) -> list[Any]:
             case _:
                 kept.append(statement)
     return kept
+
+
+def _branch(condition: str, then: list[Any], otherwise: list[Any]) -> list[Any]:
+    """A mere choice between two words is quicker to compile as one line."""
+    match then, otherwise:
+        case [], []:
+            return []
+        case [Line(one, target, True)], [Line(other, same, True)] if (
+            target == same and "(" not in one + other
+        ):
+            return [Line(f"select({condition}, {one}, {other})", target)]
+    return [If(condition, then, otherwise)]
 
 
 def _without_last_jump(body: list[Any], block: Block) -> list[Any]:

@@ -283,7 +283,7 @@ for _name in ("sqrt", "exp", "log2", "log10", "sin", "cos", "tan", "atan", "atan
 @replaces(ord)
 @primitive
 def _code_point(t: Any, text: Value) -> Value:
-    t.check(t.let(f"{memory.length(t, text)} == 1"))
+    t.check(t.raw(memory.length(t, text), "==", 1))
     if (letter := memory.item(t, text, 0)).kind != LETTER:
         raise t.unsupported("{} in place of a string", text)
     return integer(letter.words[0])
@@ -306,7 +306,7 @@ def text(_: Any, *values: Value) -> Value:
 
 @primitive
 def state_address(t: Any, state: Value) -> Value:
-    t.check(t.let(f"{memory.length(t, state)} == size"))
+    t.check(t.raw(memory.length(t, state), "==", "size"))
     return integer(memory.address_of(t, state))
 
 
@@ -314,4 +314,4 @@ def state_address(t: Any, state: Value) -> Value:
 def add_child(t: Any, address: Value, cost: Value) -> None:
     arguments = f"context, {address.words[0]}, {_int(t, cost)}, top"
     status = t.let(f"call(load(context, 0), ({arguments}))", is_pure=False)
-    t.do(f"check({status} >= 0, {status})")
+    t.do(f"check({t.raw(status, '>=', 0)}, {status})")

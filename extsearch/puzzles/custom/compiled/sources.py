@@ -14,14 +14,19 @@ Function = ast.FunctionDef | ast.Lambda
 COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 
 
+_trees: dict[CodeType, Function | None] = {}
+
+
 def tree_of(function: FunctionType) -> Function | None:
     """None if there is no source, or if it is not what the function was made from."""
     code = function.__code__
-    source = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    if tree := _find(code, source):
-        return tree
-    linecache.checkcache(code.co_filename)
-    return _find(code, "".join(linecache.getlines(code.co_filename, function.__globals__)))
+    for is_reread in (False, True):
+        if not _trees.get(code):
+            if is_reread:
+                linecache.checkcache(code.co_filename)
+            lines = linecache.getlines(code.co_filename, function.__globals__)
+            _trees[code] = _find(code, "".join(lines))
+    return _trees[code]
 
 
 def _find(code: CodeType, source: str) -> Function | None:

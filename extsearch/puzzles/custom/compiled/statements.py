@@ -4,6 +4,7 @@ import ast
 from typing import Any
 
 from extsearch.puzzles.custom.compiled import library, primitives, sources
+from extsearch.puzzles.custom.compiled.arithmetic import SYMBOLS
 from extsearch.puzzles.custom.compiled.expressions import Expressions
 from extsearch.puzzles.custom.compiled.flow import Label
 from extsearch.puzzles.custom.compiled.frames import Generator
@@ -107,7 +108,7 @@ class Translator(Expressions):
         if not isinstance(items.kind, Record):
             items = self.call_library(tuple, items)
         length = self.call_library(len, items)
-        self.check(self.compare(ast.GtE, length, integer(before + after)).words[0])
+        self.check(self.compare(">=", length, integer(before + after)).words[0])
         parts = [self.get_item(items, integer(at)) for at in (*range(before), *range(-after, 0))]
         bounds = [integer(before), integer(-after) if after else Value(NONE), Value(NONE)]
         parts.insert(before, self.call_library(list, self.get_slice(items, bounds)))
@@ -130,7 +131,7 @@ class Translator(Expressions):
         raise self.unsupported(f"an assignment to `{ast.unparse(node.target)}`")
 
     def _updated(self, old: Value, node: ast.AugAssign) -> Value:
-        operand, operation = self.evaluate(node.value), type(node.op)
+        operand, operation = self.evaluate(node.value), SYMBOLS[type(node.op)]
         cls = type_of((old := self.present(old)).kind)
         if cls not in (list, set):
             return self.binary(operation, old, operand)
@@ -168,7 +169,7 @@ class Translator(Expressions):
 
         self.branch(self.condition(node.test), lambda: None, leave)
         if not self.frame.is_library:
-            self.do("turns_left - 1", "turns_left")
+            self.do(str(self.raw("turns_left", "-", 1)), "turns_left")
             self.check("turns_left", ENDLESS)
         self._run_loop_body(node.body, end, start)
 

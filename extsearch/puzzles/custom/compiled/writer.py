@@ -1,9 +1,11 @@
 """Writing the generated function, line by line, with the checks that can end it."""
 
-from collections.abc import Hashable, Iterator
+import operator as op
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn
 
+from extsearch.jit.generated import UNCHECKED
 from extsearch.puzzles.custom.compiled.kinds import Inference, Opaque, Value, Word, describe
 from extsearch.puzzles.custom.compiled.output import If, Line
 
@@ -13,6 +15,21 @@ OUT_OF_SCRATCH, BAD_CHILD, FIRST_FAULT = -10, -11, -12
 FAILS = "fails"
 OVERFLOWS = "needs a number that does not fit 64 bits"
 ENDLESS = "this loop does not end"
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    **{
+        "+": op.add,
+        "-": op.sub,
+        "*": op.mul,
+        "/": op.truediv,
+        "//": op.floordiv,
+        "%": op.mod,
+        "**": op.pow,
+    },
+    **{"<<": op.lshift, ">>": op.rshift, "&": op.and_, "|": op.or_, "^": op.xor},
+    **{"==": op.eq, "!=": op.ne, "<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge},
+}
+IDENTITIES = {("+", 0), ("-", 0), ("*", 1), ("//", 1)}
 
 
 class Unsupported(Exception):
@@ -59,6 +76,16 @@ class Writer:
         self.body.append(Line(expression, name, is_pure))
         return name
 
+    def raw(self, left: Word, symbol: str, right: Word) -> Word:
+        """An operator on two words, where it cannot overflow."""
+        if isinstance(left, int) and isinstance(right, int):
+            return int(OPERATORS[symbol](left, right))
+        if (symbol, right) in IDENTITIES:
+            return left
+        if (symbol, left) in (("+", 0), ("*", 1)):
+            return right
+        return self.let(f"{UNCHECKED[symbol]}({left}, {right})")
+
     def do(self, expression: str, target: str = "") -> None:
         self.body.append(Line(expression, target))
 
@@ -83,9 +110,9 @@ class Writer:
         raise Unreachable
 
     @contextmanager
-    def when(self, condition: str) -> Iterator[None]:
+    def when(self, condition: Word) -> Iterator[None]:
         """For lines that change no variable of the user's."""
-        outer, branch = self.body, If(condition)
+        outer, branch = self.body, If(str(condition))
         outer.append(branch)
         self.body = branch.then
         yield
