@@ -29,10 +29,12 @@ from extsearch.puzzles.custom.compiled.kinds import (
 )
 from extsearch.puzzles.custom.compiled.primitives import REPLACEMENTS, Primitive
 from extsearch.puzzles.custom.compiled.tables import includes
-from extsearch.puzzles.custom.compiled.writer import Place
+from extsearch.puzzles.custom.compiled.writer import TOO_LONG, Place
 
 Turn = Callable[[Value, Label, Label], Any]  # takes an item, and where `break` and `continue` go
 Keywords = dict[str, Value]
+
+_MAX_NAMES = 200_000  # helpers that each call the next several times would take for ever
 
 
 class Calls(Flow, ABC):
@@ -114,6 +116,8 @@ class Calls(Flow, ABC):
     ) -> Value:
         """`default` takes a parameter's name, or its position counted back from the last."""
         frame = self.new_frame(node, sources.local_names(node), function, enclosing)
+        if self.names_made > _MAX_NAMES:
+            raise self.unsupported(TOO_LONG)
         if not frame.is_library and frame.caller and frame.caller.is_within(node):
             raise self.unsupported("a function that calls itself")
         for name, value in self._bind(node.args, arguments, dict(keywords), default).items():
@@ -217,7 +221,9 @@ class Calls(Flow, ABC):
         frame, place = self.frame, self.place
 
         def consume(value: Value) -> None:
-            with self._inside(frame, place._replace(call=self._number_of(place.site))):
+            shown = self.place if frame.is_library else place
+            inside = Place(shown.file, shown.line, self._number_of(place.site), place.node)
+            with self._inside(frame, inside):
                 self._take_turn(turn, value, end)
 
         if self.variables.pop((generator.frame.call, ".unused"), None) != Value(NONE):

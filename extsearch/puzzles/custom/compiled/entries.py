@@ -8,11 +8,12 @@ import operator
 from typing import Any
 
 from extsearch.domain.kernels import DEAD_END
-from extsearch.puzzles.custom.compiled.interpreter import MAX_COST
+from extsearch.puzzles.custom.callbacks import HUGE
 from extsearch.puzzles.custom.compiled.primitives import (
     add_child,
     holds_ints,
     is_int,
+    not_none,
     state_address,
     unnamed,
 )
@@ -21,14 +22,14 @@ from extsearch.puzzles.custom.compiled.primitives import (
 def successors(function: Any, state: Any) -> int:
     for step in unnamed(function(state)):
         assert 2 <= len(step) <= 3
-        cost = min(step[2], MAX_COST) if len(step) == 3 else 1
-        assert cost >= 0 and (is_int(cost) or cost == int(cost))
-        add_child(_address(step[1]), int(cost))
+        cost = step[2] if len(step) == 3 else 1
+        assert cost >= 0 and (is_int(cost) or cost % 1 == 0)
+        add_child(_address(not_none(step[1])), int(min(cost, HUGE)))
     return 0
 
 
 def canonical_form(function: Any, state: Any) -> int:
-    return _address(function(state))
+    return _address(not_none(function(state)))
 
 
 def is_goal(function: Any, state: Any) -> int:
@@ -39,7 +40,7 @@ def heuristic(function: Any, state: Any) -> int:
     estimate = function(state)
     if not is_int(estimate) and estimate == math.inf:
         return DEAD_END
-    return int(max(min(estimate, MAX_COST), 0))
+    return int(max(min(estimate, HUGE), 0))
 
 
 greedy_score = heuristic

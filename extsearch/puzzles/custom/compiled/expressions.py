@@ -263,6 +263,6 @@ class Expressions(Operators):
         frame: Frame = self.new_frame(node, names, self.frame.function, self.frame)
         self.variables[frame.call, ".0"] = first
         generator = Generator(frame, body)
-        if len(node.generators) == 1 and memory.is_sized(first.kind):
+        if len(node.generators) == 1 and not node.generators[0].ifs and memory.is_sized(first.kind):
             generator.expected_length = memory.length(self, first)
         return self.new_generator(generator)

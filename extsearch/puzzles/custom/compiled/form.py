@@ -8,7 +8,12 @@ from extsearch.domain.kernels import Kernel, States
 from extsearch.domain.shape import Outgrown, Shape
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.compiled import drivers, interpreter, sampling
-from extsearch.puzzles.custom.compiled.layout import Layout, checked_fields, layout_of
+from extsearch.puzzles.custom.compiled.layout import (
+    NOT_AS_STORED,
+    Layout,
+    checked_fields,
+    layout_of,
+)
 from extsearch.puzzles.custom.compiled.tables import Tables
 from extsearch.puzzles.custom.compiled.translation import Routine, routine
 from extsearch.puzzles.custom.compiled.writer import ENDLESS, FAILS, OUT_OF_SCRATCH, Unsupported
@@ -57,7 +62,10 @@ class CompiledForm:
         return compiled or interpreter.evaluator(interpret, self._layout(shape))
 
     def _layout(self, shape: Shape) -> Layout:
-        return layout_of(self._fields, tuple(shape.field_order))
+        layout = layout_of(self._fields, tuple(shape.field_order))
+        if layout.words != shape.words:
+            raise InputError(NOT_AS_STORED)
+        return layout
 
     def _compile(self, roles: Sequence[str], shape: Shape, interpret: Interpret) -> Kernel | None:
         """A kernel of those of these functions that are defined, unless one cannot be compiled."""

@@ -60,5 +60,5 @@ class Generator(Kind):
 
     frame: Frame
     body: list[ast.stmt]
-    expected_length: Word = 8
+    expected_length: Word = 31
     name = "a generator"

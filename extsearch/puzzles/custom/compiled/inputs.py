@@ -91,7 +91,7 @@ def _examine(thing: Any, is_folded: bool, tables: Tables) -> tuple[Hashable, lis
     if isinstance(thing, FunctionType):
         return (thing.__code__, thing.__code__.co_filename), []
     if isinstance(thing, BuiltinFunctionType | type):
-        return (thing.__module__, thing.__qualname__), []
+        return (thing.__module__, thing.__qualname__, getattr(thing, "_fields", ())), []
     return type(thing).__qualname__, []
 
 

@@ -14,7 +14,6 @@ from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.compiled.layout import Layout
 from extsearch.puzzles.custom.form import MAX_SCORE, Estimate
 
-MAX_COST = 1 << 41  # any more is passed on as this much
 MAX_SUCCESSORS = 1 << 20
 
 
@@ -34,7 +33,7 @@ def steps(rules: Any, layout: Layout, state: list[int]) -> Iterator[tuple[list[i
                     f"successors must yield (move, state) or (move, state, cost), not {step!r}"
                 )
             child = layout.checked(step[1])
-            cost = _checked_cost(step[2]) if len(step) == 3 else 1
+            cost = callbacks.checked_cost(step[2]) if len(step) == 3 else 1
         except InputError as error:
             raise InputError(f"{_line_reached(moves, rules.successors)}: {error}") from None
         if canonical_form:
@@ -45,12 +44,6 @@ def steps(rules: Any, layout: Layout, state: list[int]) -> Iterator[tuple[list[i
                 where = _line_reached(None, canonical_form)
                 raise InputError(f"{where}: in what canonical_form returns, {error}") from None
         yield child, cost
-
-
-def _checked_cost(cost: Any) -> int:
-    if type(cost) is int and cost >= 0:
-        return min(cost, MAX_COST)
-    return int(callbacks.checked_costs(cost))
 
 
 def _line_reached(generator: Any, function: Any) -> str:
@@ -95,7 +88,7 @@ def _estimate(rules: Any, estimate: Estimate, state: list[int]) -> int:
 def _bound(function: Any, state: list[int]) -> int:
     value = function(state.copy())
     if type(value) is int:
-        return max(min(value, MAX_COST), 0)
+        return max(min(value, callbacks.HUGE), 0)
     try:
         return int(callbacks.checked_bounds([False], [value], 1)[0])
     except InputError:

@@ -20,6 +20,7 @@ from extsearch.domain.kernels import States
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.callbacks import MAX_WORDS
 
+NOT_AS_STORED = "state_fields is not what it was when this search began"
 _FEW = 64  # states, which Python handles faster than NumPy does
 
 
@@ -46,6 +47,8 @@ class Layout:
                 f"state_fields needs {sum(self.widths):,} bits for a state, and the limit is "
                 f"{64 * MAX_WORDS:,}"
             )
+        if order and sorted(order) != list(range(len(fields))):
+            raise InputError(NOT_AS_STORED)
         self.bits_after = [0] * len(fields)
         remaining = 64 * self.words
         for field in order or range(len(fields)):

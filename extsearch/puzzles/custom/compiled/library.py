@@ -134,7 +134,8 @@ def _lcm(left: int, right: int) -> int:
 
 @replaces(math.isqrt)
 def _isqrt(number: int) -> int:
-    return int(math.sqrt(number))
+    root = int(math.sqrt(number))
+    return root - (root * root > number)
 
 
 @replaces(math.factorial)
@@ -371,6 +372,7 @@ def _sorted(items: Any, key: Any = None, reverse: bool = False) -> Any:
 
 
 def collect(cls: Any, items: Any) -> Any:
+    items = not_none(items)
     if is_sized(items) and not isinstance(items, (set, frozenset, dict)):
         result = new(cls, len(items))
         _copy(result, 0, items, 0, len(items))

@@ -75,7 +75,7 @@ class Operators(Calls):
 
     def _power(self, base: Value, exponent: Value) -> Value:
         known = known_int(exponent)
-        if known is not None and (known < 0 or (known < 64 and known_int(base) is not None)):
+        if known is not None and (known < 0 or (known < 4096 and known_int(base) is not None)):
             return arithmetic.calculate(self, "**", base, exponent)
         return self.call_library(library.power_of_int, base, exponent)
 

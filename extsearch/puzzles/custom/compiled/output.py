@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _NAME = re.compile(r"\b[a-z_]\w*")
+_SUM = re.compile(r"(?P<name>add|subtract)\((?P<left>\w+), (?P<right>\w+), (?P<fault>-\d+)\)")
 
 
 @dataclass
@@ -100,14 +101,19 @@ def _simplified(body: list[Any], used: set[str]) -> list[Any]:
 
 
 def _branch(condition: str, then: list[Any], otherwise: list[Any]) -> list[Any]:
-    """A mere choice between two words is quicker to compile as one line."""
+    """A choice between two words, and `if ...: total += step`, need no jump that may be guessed
+    wrong. Numba cannot see that in the second, because the sum is checked."""
     match then, otherwise:
         case [], []:
             return []
-        case [Line(one, target, True)], [Line(other, same, True)] if (
-            target == same and "(" not in one + other
-        ):
-            return [Line(f"select({condition}, {one}, {other})", target)]
+        case [Line(one, target, True)], [Line(other, same, True)] if target == same:
+            if "(" not in one + other:
+                return [Line(f"select({condition}, {one}, {other})", target)]
+        case [Line(call, total), Line(copied, target)], [Line(old, same)] if target == same:
+            found = _SUM.fullmatch(call)
+            if found and (found["left"], total) == (old, copied):
+                step = f"select({condition}, {found['right']}, 0)"
+                return [Line(f"{found['name']}({old}, {step}, {found['fault']})", target)]
     return [If(condition, then, otherwise)]
 
 

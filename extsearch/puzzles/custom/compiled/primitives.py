@@ -250,6 +250,10 @@ def _index(t: Any, value: Value) -> Value:
 @replaces(int, math.trunc)
 @primitive
 def _to_int(t: Any, value: Value) -> Value:
+    if value.kind == LETTER:
+        digit = t.raw(value.words[0], "-", ord("0"))
+        t.check(t.raw(t.raw(digit, ">=", 0), "&", t.raw(digit, "<=", 9)))
+        return integer(digit)
     return integer(arithmetic.truncated(t, _number(t, value)))
 
 

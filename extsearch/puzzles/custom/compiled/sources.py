@@ -30,13 +30,14 @@ def tree_of(function: FunctionType) -> Function | None:
 
 
 def _find(code: CodeType, source: str) -> Function | None:
+    flags = code.co_flags & __future__.annotations.compiler_flag
     try:
-        module, codes = _parse(source, code.co_flags & __future__.annotations.compiler_flag)
+        functions, codes = _parse(source, flags, by_statement=False)
+        if code not in codes and code not in _parse(source, flags, by_statement=True)[1]:
+            return None  # the second way is that of a notebook
     except (SyntaxError, ValueError):
         return None
-    candidates = module.get(code.co_firstlineno, [])
-    if code not in codes:
-        return None
+    candidates = functions.get(code.co_firstlineno, [])
     if code.co_name != "<lambda>":
         return next((each for each in candidates if isinstance(each, ast.FunctionDef)), None)
     spans = [span for span in code.co_positions() if span[2] != span[3] or span[0] != span[1]]
@@ -52,11 +53,17 @@ def _holds(node: Any, span: Any) -> bool:
 
 
 @lru_cache(maxsize=32)
-def _parse(source: str, flags: int) -> tuple[dict[int, list[Function]], set[CodeType]]:
+def _parse(
+    source: str, flags: int, by_statement: bool
+) -> tuple[dict[int, list[Function]], set[CodeType]]:
     """The functions that start on each line, and the bytecode of them all."""
     with warnings.catch_warnings(action="ignore"):  # they were given when the file was run
         module = ast.parse(source)
-        codes = set(_codes_in(compile(module, "", "exec", flags, dont_inherit=True)))
+        units = [module]
+        if by_statement:
+            units = [ast.Module([statement], []) for statement in module.body]
+        compiled = [compile(unit, "", "exec", flags, dont_inherit=True) for unit in units]
+    codes = {code for unit in compiled for code in _codes_in(unit)}
     functions: dict[int, list[Function]] = {}
     for node in ast.walk(module):
         if isinstance(node, Function):
@@ -103,12 +110,14 @@ def is_generator(function: Function) -> bool:
 
 @cache
 def move_names(function: Any) -> frozenset[str]:
-    """The variables that serve only to name a move, as in `yield name, child`."""
+    """The variables that may serve only to name a move, as in `yield name, child`."""
     naming: set[ast.AST] = set()
     for node in ast.walk(function):
         match node:
-            case ast.Yield(ast.Tuple([name, _, *_])):
+            case ast.Tuple([name, _] | [name, _, _], ast.Load()):
                 naming.update(ast.walk(name))
+            case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
+                naming.update(each for each in ast.walk(value) if getattr(each, "id", "") == name)
     reads = [n for n in ast.walk(function) if isinstance(n, ast.Name) and type(n.ctx) is ast.Load]
     elsewhere = {read.id for read in reads if read not in naming}
     return frozenset(read.id for read in reads) - elsewhere

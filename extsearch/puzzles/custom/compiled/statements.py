@@ -105,7 +105,7 @@ class Translator(Expressions):
         if not stars:
             return self.unpacked(items, len(targets))
         before, after = stars[0], len(targets) - 1 - stars[0]
-        if not isinstance(items.kind, Record):
+        if not isinstance((items := self.present(items)).kind, Record):
             items = self.call_library(tuple, items)
         length = self.call_library(len, items)
         self.check(self.compare(">=", length, integer(before + after)).words[0])

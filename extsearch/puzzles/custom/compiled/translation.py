@@ -32,8 +32,10 @@ The translator is one class, built up in layers: writer.py, flow.py, calls.py, o
 expressions.py and statements.py. Python's built-ins are in library.py.
 """
 
+import sys
 from array import array
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -45,8 +47,15 @@ from extsearch.puzzles.custom.compiled.kinds import INT, WRITTEN, Inference, Val
 from extsearch.puzzles.custom.compiled.output import Line, render
 from extsearch.puzzles.custom.compiled.statements import Translator
 from extsearch.puzzles.custom.compiled.tables import Tables
-from extsearch.puzzles.custom.compiled.writer import FIRST_FAULT, Place, Unreachable, Unsupported
+from extsearch.puzzles.custom.compiled.writer import (
+    FIRST_FAULT,
+    TOO_LONG,
+    Place,
+    Unreachable,
+    Unsupported,
+)
 
+MAX_LINES = 20_000  # generated; each takes about a millisecond to compile
 MAX_TURNS = 2**32  # of `while` loops, in one call
 _PARAMETERS = ("data", "state", "size", "top", "end", "context")
 _ROLES = ("successors", "canonical_form", "is_goal", "heuristic", "greedy_score")
@@ -60,7 +69,7 @@ class Translation:
     reads: list[Read]
     words: "array[int]"
     literals: Tables  # some of the words point into them
-    refusal: Unsupported | None = None
+    refusal: tuple[str, str] | None = None  # the line and the reason
     source: str = ""
     reads_state: bool = False
     faults: dict[int, tuple[str, str]] = field(default_factory=dict)  # the line and the cause
@@ -92,8 +101,8 @@ def routine(definition: Any, role: str, tables: Tables) -> Routine:
         translation = _translate(Inputs(definition, tables, len(variants) < 2), role, place)
         variants[:] = [translation, *variants[:_MAX_VARIANTS]]
         data = translation.words
-    if refusal := translation.refusal:
-        raise Unsupported(refusal.where, refusal.what)
+    if translation.refusal:
+        raise Unsupported(*translation.refusal)
     function = compile_function(_PARAMETERS, translation.source)
     return Routine(function.address, data, tables, translation)
 
@@ -101,27 +110,54 @@ def routine(definition: Any, role: str, tables: Tables) -> Routine:
 def _translate(inputs: Inputs, role: str, place: Place) -> Translation:
     translation = Translation(str(place), inputs.reads, inputs.words, inputs.literals)
     try:
-        translator = _settled(inputs, role, place)
+        with _deep_recursion():
+            translator = _settled(inputs, role, place)
+            data = [Line(f"load(data, {n})", f"d{n}", True) for n in range(len(inputs.words))]
+            source, used = render(
+                [*data, Line(str(MAX_TURNS), "turns_left", True), *translator.body]
+            )
+        if not _is_manageable(source):
+            raise Unsupported(str(place), TOO_LONG)
     except Unsupported as error:
-        return replace(translation, refusal=Unsupported(error.where, error.what))
-    data = [Line(f"load(data, {n})", f"d{n}", is_pure=True) for n in range(len(inputs.words))]
-    turns = Line(str(MAX_TURNS), "turns_left", is_pure=True)
-    source, used = render([*data, turns, *translator.body])
+        return replace(translation, refusal=(error.where, error.what))
+    except RecursionError:
+        return replace(translation, refusal=(str(place), TOO_LONG))
+    except (AttributeError, LookupError, TypeError, ValueError):  # a built-in's odd arguments
+        return replace(translation, refusal=(str(place), "something in this function"))
     faults = {status: fault for fault, status in translator.faults.items()}
     return replace(translation, source=source, reads_state="state" in used, faults=faults)
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """Each level of the user's code takes the translator a dozen calls."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 3000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _is_manageable(source: str) -> bool:
+    """Python allows 100 levels of indentation, and 20 of loops."""
+    try:
+        compile(f"def function():\n{source}", "", "exec")
+    except (SyntaxError, MemoryError):
+        return False
+    return source.count("\n") <= MAX_LINES
 
 
 def _settled(inputs: Inputs, role: str, place: Place) -> Translator:
     """Translate until the code turns out to have the kinds that it was written for."""
     inference, first_fault = Inference(), FIRST_FAULT - _FAULTS_PER_ROLE * _ROLES.index(role)
-    with suppress(RecursionError):
-        for _ in range(MAX_ROUNDS):
-            translator = Translator(inputs, inference, place, first_fault)
-            inference.has_changed = False
-            _write_function(translator, role)
-            if not inference.has_changed:
-                return translator
-    raise Unsupported(str(place), "calls or values that are nested this deep")
+    for _ in range(MAX_ROUNDS):
+        translator = Translator(inputs, inference, place, first_fault)
+        inference.has_changed = False
+        _write_function(translator, role)
+        if not inference.has_changed:
+            return translator
+    raise Unsupported(str(place), "lists that are nested without end")
 
 
 def _write_function(translator: Translator, role: str) -> None:

@@ -14,6 +14,7 @@ OUT_OF_SCRATCH, BAD_CHILD, FIRST_FAULT = -10, -11, -12
 
 FAILS = "fails"
 OVERFLOWS = "needs a number that does not fit 64 bits"
+TOO_LONG = "code that is so long, or nested so deep, once each call is replaced by its helper"
 ENDLESS = "this loop does not end"
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -65,11 +66,11 @@ class Writer:
         self.faults: dict[tuple[str, str], int] = {}  # the status for each line and cause
         self.allocations = 0
         self.escapes = 0  # stores that may keep scratch memory in use without a variable
-        self._names = 0
+        self.names_made = 0
 
     def number(self) -> int:
-        self._names += 1
-        return self._names
+        self.names_made += 1
+        return self.names_made
 
     def let(self, expression: str, is_pure: bool = True) -> str:
         name = f"v{self.number()}"
