@@ -1,7 +1,7 @@
 """Kernels for a definition with functions on arrays of packed states."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ class BatchForm:
 
     def _pack(self, state: Any) -> list[int]:
         packed = self._rules.pack(state)
-        words = [int(word) for word in (packed if isinstance(packed, Iterable) else [packed])]
+        words = [int(word) for word in (packed if np.iterable(packed) else [packed])]
         if not 0 < len(words) <= MAX_WORDS or min(words) < 0 or max(words) >> 64:
             raise InputError(f"pack must give 1 to {MAX_WORDS} unsigned 64-bit words, not {packed}")
         return words

@@ -23,6 +23,7 @@ import numpy as np
 
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.fingerprint import Fingerprint
+from extsearch.puzzles.custom.lookalikes import has_lookalikes
 from extsearch.puzzles.custom.records import Record, is_record, record_for, refuse
 
 _ATOMS = frozenset({type(None), int, str, bytes})  # each has one spelling, and equals no other
@@ -50,15 +51,16 @@ class Encoding:
             ext_hook=lambda _, data: int.from_bytes(data, signed=True),
             **text,
         )
+        # The types of number that share their bytes, and whether other equal values may not.
+        self.stored_as: dict[type, type] = {float: int, bool: int}
+        self.may_part_equals = any(map(has_lookalikes, fingerprint.classes))
+        if fingerprint.tells_bools_apart:
+            self.stored_as, self.may_part_equals = {float: int}, True
         self._pattern = self._pattern_of(start)
-
-    @property
-    def classes_met(self) -> list[type]:
-        return list(self._records)
 
     def encode_all(self, states: Sequence[Any]) -> list[bytes]:
         try:
-            if _are_plain(states, self._pattern):
+            if are_plain(states, self._pattern):
                 return list(map(self._pack_plain, states))
         except UnicodeError:
             pass
@@ -93,7 +95,7 @@ class Encoding:
         if kind in _ATOMS:
             return value
         if kind is frozenset:
-            members = value if _are_plain(value) else [self._tree(each, None) for each in value]
+            members = value if are_plain(value) else [self._tree(each, None) for each in value]
             return {None: sorted(members, key=self._pack)}
         if member := self._members.get(id(value)):
             return member[1]
@@ -121,6 +123,7 @@ class Encoding:
             if isinstance(tag, str) and _loaded_class(tag) is not kind:
                 refuse(kind, "the class was made during the search. Define it outside the rules")
             self._records[kind] = tag, record
+            self.may_part_equals |= has_lookalikes(kind)
         return self._records[kind]
 
     @cached_property
@@ -164,12 +167,12 @@ def _loaded_class(tag: str) -> type | None:
     return found if isinstance(found, type) else None
 
 
-def _are_plain(values: Any, pattern: Pattern = None) -> bool:
+def are_plain(values: Any, pattern: Pattern = None) -> bool:
     """Whether these are their own trees. It takes many at a time, which keeps the loops in C."""
     kinds = _types_of(values)
     if type(pattern) is tuple:
         is_table = kinds == {tuple} and set(map(len, values)) == {len(pattern)}
-        return is_table and all(map(_are_plain, zip(*values, strict=True), pattern))
+        return is_table and all(map(are_plain, zip(*values, strict=True), pattern))
     if pattern:
         return pattern is bool and kinds == {bool}
     while tuple in kinds and kinds <= _PLAIN:

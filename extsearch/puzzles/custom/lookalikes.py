@@ -26,25 +26,30 @@ def has_lookalikes(kind: type) -> bool:
 class Lookalikes:
     """Keeps the first states whole. Past those, it goes by the types met in each place."""
 
-    def __init__(self, merged: dict[type, type], error: type[InputError]) -> None:
-        """`merged` gives the types that are stored as another one, so that they never clash."""
-        self._merged, self._error = merged, error
-        self._encodings: dict[Any, bytes] = {}
+    def __init__(
+        self, start: Any, encoding: bytes, stored_as: dict[type, type], error: type[InputError]
+    ) -> None:
+        """`stored_as` has the types that are stored as another one, and so never clash with it."""
+        self._start, self._stored_as, self._error = encoding, stored_as, error
+        self._encodings = {start: encoding}
         self._room = _MEMORY
         self._hashes: dict[Any, dict[type, set[int]]] = defaultdict(dict)
         self._doubt: str | None = None
 
     def note(self, states: Sequence[Any], encodings: Sequence[bytes]) -> None:
-        self._note_place(states, ())
-        if self._room <= 0:
-            if self._doubt:
-                self._refuse(f"{self._doubt}, so equal states may be stored apart")
-            return
+        later = []
         for state, encoding in zip(states, encodings, strict=True):
-            if self._encodings.setdefault(state, encoding) != encoding:
+            if self._encodings.get(state, encoding) != encoding:
                 other = next(other for other in self._encodings if other == state)
                 self._refuse(f"the states {other!r} and {state!r} are equal, but are stored apart")
-            self._room -= 200 + 30 * len(encoding)  # about what Python takes for it
+            if self._room > 0:
+                self._encodings[state] = encoding
+                self._room -= 200 + 30 * len(encoding)  # about what Python takes for it
+            if encoding != self._start:
+                later.append(state)
+        self._note_place(later, ())
+        if self._doubt and self._room <= 0:
+            self._refuse(f"{self._doubt}, so equal states may be stored apart")
 
     def _refuse(self, cause: str) -> NoReturn:
         raise self._error(f"{cause}, and would be counted twice: write such states in one way")
@@ -75,7 +80,7 @@ class Lookalikes:
 
     def _note_values(self, values: Sequence[Any], kind: type, rivalry: Any) -> None:
         """Values may be equal only if they have the same `rivalry`."""
-        kind, rivals = self._merged.get(kind, kind), self._hashes[rivalry]
+        kind, rivals = self._stored_as.get(kind, kind), self._hashes[rivalry]
         known = rivals.setdefault(kind, set())
         if len(known) >= _VALUES and len(rivals) == 1:
             return

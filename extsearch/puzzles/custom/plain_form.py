@@ -23,7 +23,7 @@ from extsearch.puzzles.custom.encoding import Encoding
 from extsearch.puzzles.custom.fingerprint import Fingerprint
 from extsearch.puzzles.custom.form import Estimate
 from extsearch.puzzles.custom.legacy.encoding import LegacyEncoding, Misread
-from extsearch.puzzles.custom.lookalikes import Lookalikes, has_lookalikes
+from extsearch.puzzles.custom.lookalikes import Lookalikes
 from extsearch.puzzles.custom.users_code import optional, users_code
 
 _END = b"\1"  # after a state's bytes, and before the zeros that fill its words
@@ -102,32 +102,23 @@ class PlainForm:
 
     def counter(self, shape: Shape) -> Kernel:
         """An expander that lets no two equal states be counted apart."""
-        encoding, fingerprint = self._encoding, self._fingerprint
-        if isinstance(encoding, LegacyEncoding):
-            lookalikes, is_wary = Lookalikes({}, Misread), True
-        else:
-            merged: dict[type, type] = {float: int, bool: int}
-            if fingerprint.tells_bools_apart:
-                del merged[bool]
-            lookalikes = Lookalikes(merged, InputError)
-            is_wary = fingerprint.tells_bools_apart or any(map(has_lookalikes, fingerprint.classes))
+        encoding = self._encoding
         with users_code():
             (start,) = self._canonical([self._start])
-            lookalikes.note([start], [encoding.encode_all([start])[0] + _END])
-
-        def may_clash() -> bool:
-            return is_wary or any(map(has_lookalikes, encoding.classes_met))  # type: ignore[union-attr]
+            start_row = encoding.encode_all([start])[0] + _END
+            error = Misread if self._is_legacy else InputError
+            lookalikes = Lookalikes(start, start_row, encoding.stored_as, error)
 
         def read(rows: list[bytes]) -> Sequence[Any]:
             states = self._decode(rows)
-            if may_clash():
+            if encoding.may_part_equals:
                 lookalikes.note(states, rows)
             return states
 
         def settle(children: list[Any]) -> list[Any]:
             """The start is often written in another way than the moves write it."""
             children = self._canonical(children)
-            if isinstance(encoding, Encoding) and may_clash() and start in children:
+            if not self._is_legacy and encoding.may_part_equals and start in children:
                 return [start if child == start else child for child in children]
             return children
 

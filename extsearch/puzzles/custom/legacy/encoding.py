@@ -15,6 +15,7 @@ import numpy as np
 
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.contents import attributes
+from extsearch.puzzles.custom.encoding import are_plain
 from extsearch.puzzles.custom.fingerprint import Fingerprint
 from extsearch.puzzles.custom.lookalikes import has_lookalikes
 from extsearch.puzzles.custom.records import ALLOWED
@@ -51,9 +52,12 @@ def _records_in(value: Any) -> Iterable[type]:
 
 
 class LegacyEncoding:
+    may_part_equals = True  # even 1 and True
+
     def __init__(self, rules: Any) -> None:
         """States may hold the classes that occur in `start`, or beside it or `successors`."""
         self._rules = rules
+        self.stored_as: dict[type, type] = {}
         scopes = (getattr(rules, "__dict__", {}), getattr(rules.successors, "__globals__", {}))
         named = [value for scope in scopes for value in scope.values()]
         classes = [*filter(_is_record, named), *_records_in(rules.start)]
@@ -72,6 +76,8 @@ class LegacyEncoding:
                 f"a state must be hashable, made of {ALLOWED}: not {state!r}"
             ) from None
         encoded = list(map(self._packer.pack, states))
+        if are_plain(states):
+            return encoded
         for state, data in zip(states, encoded, strict=True):
             back = self.decode(data)
             if not (_is_same(state, back) or _is_same(self._play(state), self._play(back))):
