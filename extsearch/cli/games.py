@@ -1,5 +1,6 @@
 """What `check` and `replay` share: positions of any puzzle, each paired with its moves."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -20,10 +21,17 @@ from extsearch.puzzles.registry import BUILT_IN, built_in
 TELLING_LINES = 200  # that are read to tell which puzzle a file holds
 
 
+class _TakingMoves(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A move may be called -1, and no option is."""
+        ctx.ignore_unknown_options = any(re.match(r"-[^-a-zA-Z]", word) for word in args)
+        return super().parse_args(ctx, args)
+
+
 def game_command(function: Callable[..., None]) -> click.Command:
     """A command with the arguments and options that `Games` takes."""
     decorators: list[Any] = [
-        click.command(context_settings={"ignore_unknown_options": True}),  # a move may be "-1"
+        click.command(cls=_TakingMoves),
         click.argument("words", metavar="[BOARD] [MOVES]...", nargs=-1),
         reading_options([option for kind in BUILT_IN for option in built_in(kind).options]),
         click.option("--puzzle", help="Your own puzzle's file, or a shipped puzzle's name."),
@@ -52,9 +60,6 @@ class Games:
     def __init__(
         self, words: Sequence[str], puzzle: str | None, position: int | None, **reading: Any
     ) -> None:
-        for word in words:
-            if word.startswith("--" if puzzle else "-") and word.strip("-")[:1].isalpha():
-                raise click.NoSuchOption(word)
         definition = load_definition(puzzle) if puzzle else None
         self._only, self._has_free_names = position, bool(definition)
         self.board: str | None = None

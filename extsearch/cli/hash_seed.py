@@ -10,19 +10,19 @@ from pathlib import Path
 
 import click
 
+from extsearch.puzzles.custom.names import HASH_SEED
 from extsearch_storage.system import restart
-
-SEED = "6640"  # which Dask gives its workers too
 
 
 def fix_hash_seed(store: Path | None) -> None:
     """Start this command again under the seed, unless it has it. Call it before any I/O."""
     given = os.environ.get("PYTHONHASHSEED")
     context = click.get_current_context(silent=True)
+    # A script that came on standard input cannot be run a second time.
     owns_process = context and context.obj and sys.argv[0] not in ("", "-")
-    if given == SEED or not owns_process or (given and store and _began_under_own_seed(store)):
+    if given == HASH_SEED or not owns_process or (given and store and _began_under_own_seed(store)):
         return
-    restart({"PYTHONHASHSEED": SEED})
+    restart({"PYTHONHASHSEED": HASH_SEED})
 
 
 def _began_under_own_seed(store: Path) -> bool:

@@ -13,7 +13,7 @@ from extsearch.puzzles.custom.names import is_shipped
 from extsearch.puzzles.files import Files, positions_in
 
 if TYPE_CHECKING:
-    from extsearch.puzzles.custom.loading import Family
+    from extsearch.puzzles.custom.family import Family
     from extsearch.puzzles.custom.puzzle import OwnPuzzle
 
 

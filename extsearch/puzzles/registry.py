@@ -33,7 +33,9 @@ class UserCode:
 
     def __post_init__(self) -> None:
         if self.puzzle is not None:
-            object.__setattr__(self, "puzzle", _wrapped(self.puzzle))
+            from extsearch.puzzles.custom.family import define
+
+            object.__setattr__(self, "puzzle", define(self.puzzle))
 
 
 def built_in(kind: str) -> type[BuiltIn[Any]]:
@@ -42,8 +44,11 @@ def built_in(kind: str) -> type[BuiltIn[Any]]:
 
 def as_puzzle(given: Any) -> Any:
     """A Puzzle, from whatever the API is given as a position. An InputError stays as it is."""
-    puzzle = _wrapped(given)
-    return puzzle.own_start() if _is_family(puzzle) else puzzle
+    if isinstance(given, Puzzle | InputError):
+        return given
+    from extsearch.puzzles.custom.family import as_position
+
+    return as_position(given)
 
 
 def is_built_in(puzzle: Puzzle[Any]) -> bool:
@@ -96,21 +101,9 @@ def rebuild(description: dict[str, Any], code: UserCode) -> Puzzle[Any]:
     raise InputError(f"the puzzle's definition has changed since this store was written{hint}")
 
 
-def _wrapped(given: Any) -> Any:
-    if isinstance(given, Puzzle | InputError):
-        return given
-    from extsearch.puzzles.custom.loading import Family, define
-
-    return given if isinstance(given, Family) else define(given)
-
-
-def _is_family(given: Any) -> bool:
-    return hasattr(given, "own_start")
-
-
 def _as_described(description: dict[str, Any], given: Any) -> Puzzle[Any] | None:
     if description["kind"] == "own puzzle":
-        from extsearch.puzzles.custom.loading import as_stored
+        from extsearch.puzzles.custom.stored import as_stored
 
         return as_stored(description["spec"], given)
     return given if isinstance(given, Puzzle) and describe(given) == description else None

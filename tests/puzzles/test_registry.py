@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from extsearch import Gaps, InputError, Tiles, deal, load_puzzle, resume, solve
+from extsearch import Gaps, InputError, Tiles, check_puzzle, deal, load_puzzle, resume, solve
 from extsearch.domain.kernels import evaluate_all, expand_all
 from extsearch.options import Method, Resources
 from extsearch.puzzles.plain_only import plain_only
@@ -53,6 +53,12 @@ def test_plain_kernels_give_what_the_fast_ones_do(puzzle, heuristic):
         return sorted(moves.tolist()), evaluate_all(evaluate, packed).tolist()
 
     assert plain.expander().interpreted and results(plain) == results(puzzle)
+
+
+@pytest.mark.parametrize("puzzle", [Tiles("1 2 3 4 0 5", size=(2, 3)), Gaps(deal(1, 4))])
+def test_the_checker_takes_built_in_puzzles(puzzle):
+    check = check_puzzle(puzzle, "misplaced")
+    assert check.counter_example is None and check.states == solve(puzzle, count=True).states
 
 
 def test_a_search_with_no_plain_form_is_told_what_to_use():

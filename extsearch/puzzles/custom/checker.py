@@ -9,8 +9,8 @@ from typing import Any
 from extsearch.domain.kernels import DEAD_END, GOAL
 from extsearch.domain.puzzle import Puzzle
 from extsearch.options import Resources
+from extsearch.puzzles.custom.family import as_position
 from extsearch.puzzles.custom.twins import Difference, Twins
-from extsearch.puzzles.registry import as_puzzle
 
 _BATCH = 256
 
@@ -29,7 +29,7 @@ class PuzzleCheck:
 def check_puzzle(
     puzzle: Any, heuristic: str = "auto", limit: int = 200_000, memory: int = 3 * 10**9
 ) -> PuzzleCheck:
-    puzzle = as_puzzle(puzzle)
+    puzzle = as_position(puzzle)
     name = puzzle.heuristics[-1] if heuristic == "auto" else heuristic
     states, edges = _explore(puzzle, limit)
     distances = _distances([puzzle.is_goal(state) for state in states], edges)

@@ -9,7 +9,7 @@ from typing import Any
 
 def write_literal(value: Any) -> str:
     """Like repr, but with each set in order, and with nothing that cannot be read back."""
-    kind = type(value)
+    kind: Any = type(value)
     if isinstance(value, Enum):
         is_named = value.name in kind.__members__
         return f"{kind.__name__}.{value.name}" if is_named else f"{kind.__name__}({value.value})"
@@ -23,7 +23,7 @@ def write_literal(value: Any) -> str:
         return f"frozenset([{', '.join(sorted(map(write_literal, value)))}])"
     if isinstance(value, tuple):
         return f"({', '.join(map(write_literal, value))}{',' * (len(value) == 1)})"
-    return repr(value)
+    return f"<{kind.__name__}>" if kind.__repr__ is object.__repr__ else repr(value)  # no address
 
 
 def read_literal(text: str, classes: Iterable[type]) -> Any:

@@ -1,8 +1,9 @@
-"""The names of the shipped puzzles. Importing this loads none of them."""
+"""What the command line knows of definitions before it loads one."""
 
 import os
 
 SHIPPED = ("freecell", "sokoban", "rush-hour", "peg", "pancake", "hanoi")
+HASH_SEED = "6640"  # under which it loads a user's file; Dask gives its workers the same
 
 
 def is_shipped(name: str | os.PathLike[str]) -> bool:

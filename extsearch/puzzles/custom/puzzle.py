@@ -89,7 +89,7 @@ class OwnPuzzle(Puzzle[Any]):
     def _steps(self, state: Any) -> Iterator[Step]:
         """Lazily, so within `users_code`."""
         holds_lists = self._holds_lists
-        for step in self.rules.successors(list(state) if holds_lists else state) or ():
+        for step in self.rules.successors(self._fresh(state)) or ():
             if type(step) is tuple and len(step) == 2:  # the usual case, with no further call
                 (move, child), cost = step, 1
             else:
@@ -114,7 +114,7 @@ class OwnPuzzle(Puzzle[Any]):
         return "canonical_form" in self._has
 
     def canonical(self, state: Any) -> Any:
-        if "canonical_form" not in self._has:
+        if not self.is_symmetric:
             return state
         return self._call(self.rules.canonical_form, state, self._fresh)
 
@@ -209,22 +209,20 @@ class OwnPuzzle(Puzzle[Any]):
         """Where the kernel knows each move's least cost, the first move that fits will do."""
         if not self._holds_lists or self.expander().interpreted or len(path) < 2:
             return super().follow(path)
-        packed = np.array(path, np.uint64)
-        state, steps, is_symmetric = self.start, [], self.is_symmetric
+        packed, state, steps = np.array(path, np.uint64), self.start, []
+        targets, costs = self.unpack_all(packed[1:]), self._least_costs(packed)
         with users_code():
-            for target, least in zip(
-                self.unpack_all(packed[1:]), self._least_costs(packed), strict=True
-            ):
-                for move, child, cost in self._steps(state):
-                    if cost <= least and target == (
-                        self.canonical(child) if is_symmetric else child
-                    ):
-                        state = list(map(int, child)) if is_symmetric else target
-                        steps.append((move, state, cost))
-                        break
-                else:
-                    raise self._no_such_move(state, target)
+            for target, cost in zip(targets, costs, strict=True):
+                steps.append(self._step_to(state, target, cost))
+                state = steps[-1][1]
         return steps
+
+    def _step_to(self, state: Any, target: Any, least_cost: int) -> Step:
+        is_symmetric = self.is_symmetric
+        for move, child, cost in self._steps(state):
+            if cost <= least_cost and (self.canonical(child) if is_symmetric else child) == target:
+                return move, list(map(int, child)) if is_symmetric else target, cost
+        raise self._no_such_move(state, target)
 
     def _least_costs(self, path: States) -> list[int]:
         try:
@@ -276,9 +274,7 @@ class OwnPuzzle(Puzzle[Any]):
         return write_literal(state)
 
     def read(self, text: str) -> Any:
-        classes = (
-            () if self._holds_lists else (self._fingerprint or Fingerprint(self.rules)).classes
-        )
+        classes = (self._fingerprint or Fingerprint(self.rules)).classes
         try:
             return self._fresh(read_literal(text, classes))
         except (SyntaxError, ValueError, TypeError, KeyError, RecursionError):

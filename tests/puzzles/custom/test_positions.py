@@ -44,6 +44,10 @@ def texts(family, text):
     ]
 
 
+TOO_LARGE = """
+def read_position(text):
+    return SimpleNamespace(state_fields=[2], start=[9], successors=print, is_goal=print)
+"""
 BY_TITLE = """
 def split_positions(lines):
     block = []
@@ -82,6 +86,7 @@ def test_a_position_is_given_before_the_next_is_read(sums):
         ("read_position = lambda text: [][0]", r"line 1: .*sums.py, line \d+: IndexError"),
         ("read_position = lambda text: 5", "does not define start, successors, is_goal"),
         ("split_positions = lambda lines: [next(iter(()))]", r"line \d+: StopIteration"),
+        (TOO_LARGE, "line 1: the value 9 at index 0 is outside its field"),
         ("split_positions = lambda lines: [[]]", "must yield strings"),
         ("def read_position(text):\n    global top\n    top = 1", "assigns to the global top"),
         ("one_line_pattern = '.*'", "has 2 positions"),
@@ -125,6 +130,16 @@ def test_a_position_travels_to_a_worker_without_its_file(sums, tmp_path):
     (tmp_path / "sums.py").unlink()
     arrived = pickle.loads(sent)
     assert (arrived.shape.branching, solve(arrived).cost) == (99, 3)
+
+
+def test_a_puzzle_that_was_given_another_start_is_another(tmp_path):
+    rules = SimpleNamespace(start=0, successors=lambda n: [(1, n + 1)], is_goal=lambda n: n == 5)
+    moved = OwnPuzzle(rules)
+    moved.start = 3
+    solve(moved, store=tmp_path, time_limit=0)
+    with pytest.raises(InputError, match="has changed"):
+        list(resume(tmp_path, puzzle=rules))
+    assert next(resume(tmp_path, puzzle=moved)).cost == 2
 
 
 def test_a_bare_definition_is_taken():
