@@ -10,20 +10,22 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
 
+import distributed
 import psutil
 import pytest
 
 import extsearch
 from extsearch import Gaps, InputError, ResourceError, StoreError, Tiles, solve
 from extsearch.cluster.connection import connect
+from tools.faults import Fault
+from tools.survive import puzzles, writes
 
 GAPS = Gaps(extsearch.deal(9, 8))
 TILES = Tiles("8 6 7 2 5 4 3 0 1")
-# Tiny limits make every round a checkpoint.
-TINY = (
-    "from tools.survive import tiny_limits; limits = tiny_limits(4096, 50_000); limits.__enter__()"
-)
+TINY = "tools.survive.limits"  # as a worker's preload
 
 
 def until(condition, seconds=90):
@@ -48,8 +50,6 @@ class Farm:
         return subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
 
     def revive(self):
-        from distributed import Client
-
         if not self.scheduler or self.scheduler.poll() is not None:
             self.close()
             file = self.folder / f"{time.time_ns()}.json"
@@ -61,7 +61,7 @@ class Farm:
         for index, worker in enumerate(self.workers):
             if not worker or worker.poll() is not None:
                 self.workers[index] = self._dask(f"disk{index}", "worker", self.address, *options)
-        with Client(self.address) as client:
+        with distributed.Client(self.address) as client:
             pids = {worker.pid for worker in self.workers}
             until(lambda: set(client.run(os.getpid, on_error="ignore").values()) == pids)
 
@@ -100,6 +100,67 @@ def test_three_workers_give_the_results_of_one_machine(farm, tmp_path, puzzle, o
         assert len(states.shards) == run.summary().shards == 3
         assert states.lookup(puzzle.start).status == "closed"
     assert not list(tmp_path.glob("shard-*"))
+
+
+@pytest.mark.parametrize("form", [puzzles.Batch, puzzles.Compiled, puzzles.Growing])
+def test_a_users_puzzle_is_counted_and_verified(farm, tmp_path, form):
+    result = solve(form(), count=True, cluster=farm.address, store=tmp_path)
+    assert result.states == result.expanded == puzzles.SIZE
+    assert next(extsearch.verify(tmp_path, puzzle=form(), cluster=farm.address)).accepted
+
+
+def test_a_users_file_runs_on_the_workers_and_must_come_out_the_same(farm, tmp_path, monkeypatch):
+    bridge = extsearch.load_puzzle(Path(__file__).parents[2] / "docs/examples/bridge.py")
+    for result in extsearch.solve_all([bridge] * 2, cluster=farm.address):
+        assert result.cost == 17 and bridge.is_goal(result.path[-1])
+    (tmp_path / "far.py").write_text(
+        "import os\nEND = int(os.environ.get('END', 3))\nstart = 0\n"
+        "def successors(n): return [('up', n + 1)] * (n < END)\n"
+        "def is_goal(n): return n == 5\n"
+    )
+    monkeypatch.setenv("END", "9")
+    with pytest.raises(InputError, match="comes out differently on a worker"):
+        solve(extsearch.load_puzzle(tmp_path / "far.py"), cluster=farm.address)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Fault(1, "after", "power cut", "1", "commit"),
+        Fault(3, "torn", "power cut", "main", "commit"),
+    ],
+)
+def test_a_fault_in_either_phase_of_a_checkpoint(farm, fault):
+    assert writes.fail_a_checkpoint(farm.address, fault, ("counted", None, 36_552, None))
+
+
+def test_a_paused_worker_is_an_error(farm, tmp_path):
+    def set_status(name, dask_worker):
+        dask_worker.status = distributed.core.Status[name]
+
+    with distributed.Client(farm.address, set_as_default=False) as dask:
+        worker = min(dask.nthreads())
+        dask.run(set_status, "paused", workers=[worker])
+        try:
+            with pytest.raises(ResourceError, match=f"paused the worker at {worker}"):
+                solve(GAPS, count=True, cluster=farm.address)
+        finally:
+            dask.run(set_status, "running", workers=[worker])
+
+
+def test_another_version_on_the_workers_is_an_error(farm, tmp_path, monkeypatch):
+    ours = shutil.copytree(Path(extsearch.__file__).parent, tmp_path / "extsearch")
+    (ours / "api.py").write_text("# another release")
+    monkeypatch.setattr(extsearch.__spec__, "origin", str(ours / "__init__.py"))
+    with pytest.raises(ResourceError, match="another version of extsearch"):
+        solve(GAPS, cluster=farm.address)
+
+
+def test_a_host_whose_name_begins_with_local_is_joined(monkeypatch):
+    monkeypatch.setattr(distributed, "Client", join := mock.Mock(side_effect=OSError("no answer")))
+    with pytest.raises(ResourceError, match="cannot join the cluster at local-head:8786"):
+        solve(GAPS, cluster="local-head:8786")
+    assert join.call_args.args == ("local-head:8786",)
 
 
 @contextmanager

@@ -11,31 +11,17 @@ from extsearch.events import Kept
 from extsearch.runs.places import cache_folder
 from extsearch_storage.errors import DiskFull, StoreError
 from tools import survive
+from tools.survive.blows import signal_at_commit
 
-JOBS = survive.jobs()
 COUNTED = Gaps(extsearch.deal(10), "fixed")
 STATES = 36_552
-
-
-@pytest.mark.parametrize("job", JOBS)
-def test_a_failed_write_changes_no_result(job, tmp_path):
-    expected = survive.outcome(solve(job[0], **job[1]))
-    for write, committed in (0, False), (1, True), (3, False), (4, True):
-        result = survive.after_fault(job, write, committed, tmp_path / f"{write}")
-        assert survive.outcome(result) == expected
-
-
-@pytest.mark.parametrize("job", JOBS[:2])
-def test_kill_9_changes_no_result(job, tmp_path):
-    result, hits = survive.after_kills(job, 2, tmp_path, random.Random(1))
-    assert hits and survive.outcome(result) == survive.outcome(solve(job[0], **job[1]))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_loses_no_work_and_keeps_the_whole_batch(tiny, number):
     easy, events = Gaps(extsearch.deal(63)), []
     batch = [easy, InputError("line 6: bad"), COUNTED, easy]
-    with survive.signal_at_commit(2, number), pytest.raises(KeyboardInterrupt):
+    with signal_at_commit(2, number), pytest.raises(KeyboardInterrupt):
         list(solve_all(batch, count=True, threads=1, on_event=events.append))
     store = Path(next(event.store for event in events if isinstance(event, Kept)))
     with extsearch.inspect(store) as run:
@@ -89,7 +75,7 @@ def test_an_unnamed_store_is_removed_at_the_end(tiny):
 def test_flipped_bits_never_give_a_wrong_result(tiny, tmp_path):
     with (
         survive.tiny_limits(pending=10_000),
-        survive.signal_at_commit(3),
+        signal_at_commit(3),
         pytest.raises(KeyboardInterrupt),
     ):
         solve(Gaps(extsearch.deal(12), "fixed"), by_depth=True, store=tmp_path / "whole", threads=1)

@@ -1,17 +1,21 @@
 """Every forgery here is written through the store itself, so its checksums are valid."""
 
+import re
 from contextlib import closing, contextmanager
 
 import numpy as np
 import pytest
 
 import extsearch
-from extsearch import Gaps, Tiles, solve
+from extsearch import Gaps, InputError, Tiles, solve
 from extsearch.engine.records import Layout
+from extsearch.runs import places
+from extsearch.runs.listing import find_stores
 from extsearch.runs.store import RunReader
 from extsearch_storage.errors import Damaged
 from extsearch_storage.piles import Pile, Piles
 from extsearch_storage.store import Store, StoreLimits, document
+from tools.survive.puzzles import Compiled
 
 SOLVABLE = Gaps(extsearch.deal(9, 8))
 UNSOLVABLE = Gaps(extsearch.deal(12), "fixed")
@@ -19,8 +23,8 @@ ONE = (1).to_bytes(8)  # in the keys of the first position
 PLAIN = {"heuristic": "misplaced"}
 
 
-def verified(store):
-    (verification,) = extsearch.verify(store)
+def verified(store, **options):
+    (verification,) = extsearch.verify(store, **options)
     return verification
 
 
@@ -111,13 +115,19 @@ def test_a_count_cannot_be_padded_with_repeats(tiny, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "puzzle, options",
-    [(SOLVABLE, PLAIN), (SOLVABLE, {"search": "any"}), (Tiles("1 2 0 3"), {"search": "idastar"})],
+    "puzzle, options, reason",
+    [
+        (SOLVABLE, PLAIN, "a goal can be reached|is not stored"),
+        (SOLVABLE, {"search": "any"}, "a goal can be reached|is not stored"),
+        (Tiles("1 2 0 3"), {"search": "idastar"}, "^nothing stored shows it"),
+    ],
 )
-def test_a_forged_no_solution_is_rejected(tmp_path, puzzle, options):
+def test_a_forged_no_solution_is_rejected(tmp_path, puzzle, options, reason):
     solve(puzzle, store=tmp_path, **options)
+    assert verified(tmp_path).accepted
     forge_result(tmp_path, verdict="unsolvable", moves=None, cost=None)
-    assert not verified(tmp_path).accepted
+    verification = verified(tmp_path)
+    assert not verification.accepted and re.search(reason, verification.reason)
 
 
 def test_a_legal_longer_solution_is_not_passed_as_shortest(tmp_path):
@@ -140,3 +150,49 @@ def test_every_checksum_is_checked(tmp_path):
     file.write_bytes(file.read_bytes().replace(b'"standard"', b'"standarb"'))
     with pytest.raises(Damaged, match="checksum"):
         verified(tmp_path)
+
+
+class Jumps:
+    """Its 30 moves can be played in a billion ways."""
+
+    start = (0, 0)
+
+    def successors(self, state):
+        done, choices = state
+        return [("jump", (done + 1, 2 * choices + bit)) for bit in (0, 1)] if done < 30 else []
+
+    def is_goal(self, state):
+        return state[0] == 30
+
+
+def test_moves_may_share_a_name(tmp_path):
+    solve(Jumps(), search="dfs", store=tmp_path)
+    assert verified(tmp_path, puzzle=Jumps()).accepted
+    forge_result(tmp_path, moves=["jump", "hop"])
+    assert "Move 2 is illegal" in verified(tmp_path, puzzle=Jumps()).reason
+
+
+def test_plain_checks_the_states_with_no_kernel_or_says_how_it_could(tiny, tmp_path):
+    solve(Compiled(), count=True, store=tmp_path / "own")
+    verification = verified(tmp_path / "own", puzzle=Compiled(), plain=True)
+    assert verification.accepted and "plain Python" in verification.trusted[0]
+    solve(UNSOLVABLE, count=True, store=tmp_path / "count")
+    forge_states(tmp_path / "count", without_shallowest)
+    assert "not stored" in verified(tmp_path / "count", plain=True).reason
+    solve(SOLVABLE, store=tmp_path / "landmarks")
+    with pytest.raises(InputError, match="--heuristic"):
+        verified(tmp_path / "landmarks", plain=True)
+
+
+def test_the_scratch_store_of_a_killed_verify_is_listed_and_then_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    dead, alive = (places.UnnamedStore(places.scratch_name(), StoreLimits()) for _ in "12")
+    dead.create()
+    dead.close()
+    alive.create()
+    listed = {listing.store: listing.status for listing in find_stores()}
+    assert listed == {str(dead.folder): "leftover", str(alive.folder): "running"}
+    solve(UNSOLVABLE, store=tmp_path / "store")
+    assert verified(tmp_path / "store").accepted
+    assert places.unnamed() == [alive.folder]
+    alive.close()
