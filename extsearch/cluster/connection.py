@@ -43,10 +43,10 @@ class Cluster:
 
     def require_our_version(self) -> None:
         """Dask hangs on a task that it cannot unpickle, and other code could pack other states."""
-        ours, client = _version_reporter(), self._client
+        ours = _version_reporter()
+        found = self.on_all_now(ours)
         with _reporting_loss():
-            found = self._ask(client.run, ours)
-            found["the scheduler"] = self._ask(client.run_on_scheduler, ours)
+            found["the scheduler"] = self._ask(self._client.run_on_scheduler, ours)
         if others := [name for name, version in found.items() if version != ours()]:
             raise ResourceError(
                 f"{others[0]} has another version of extsearch, or none: install the same one on "
@@ -118,6 +118,11 @@ class Cluster:
         return self.gather(
             [self.submit(worker, function, *arguments) for worker in workers], workers
         )
+
+    def on_all_now(self, function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
+        """What a quick function gives on each worker, busy or not."""
+        with _reporting_loss():
+            return self._ask(self._client.run, function, *arguments)
 
     def tell_survivors(self, function: Callable[..., Any], *arguments: Any) -> None:
         """Call a quick function on every worker that can still be reached, busy or not."""

@@ -1,46 +1,81 @@
 """Many positions on a cluster: each idle worker solves the next one by itself."""
 
 import os
-from contextlib import ExitStack
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from extsearch.cluster.connection import connect
 from extsearch.cluster.worker import require_same_puzzle
 from extsearch.domain.puzzle import Puzzle
-from extsearch.errors import InputError
-from extsearch.events import Event, Remark, Result
+from extsearch.errors import InputError, ResourceError
+from extsearch.events import Event, Kept, Remark, Result
 from extsearch.options import Method
-from extsearch.runs import signals
+from extsearch.runs import places, signals
 from extsearch.runs.batch import announce_iterations, run_batch
-from extsearch.runs.feed import Feed
+from extsearch.runs.listing import remove_store
 from extsearch.runs.position import Solver
 from extsearch.runs.settings import Settings
-from extsearch.runs.store import Keep, RunStore
+from extsearch.runs.store import Part, RunStore
+from extsearch_storage import folder as folders
 
-_cancelled: set[str] = set()  # the names of batches, on a worker
+_WIND_DOWN_SECONDS = 15.0  # for the workers to write their checkpoints
+
+_clients: dict[str, str] = {}  # on a worker: for each batch's name, the run that waits for it
 
 
-def _solve(
-    batch: str, puzzle: Puzzle[Any], description: Any, request: Method, settings: Settings
-) -> tuple[Result, list[Remark]]:
+class _Order(NamedTuple):
+    """One position for a worker to solve."""
+
+    batch: str
+    client: str
+    puzzle: Puzzle[Any]
+    description: dict[str, Any]
+    request: Method
+    settings: Settings
+    part: Part
+
+
+def _solve(order: _Order) -> tuple[Result, list[Remark]] | None:
+    """On a worker. None if the run has stopped meanwhile."""
     remarks = []
 
     def listen(event: Event) -> None:
-        if batch in _cancelled:
-            raise BrokenPipeError("nobody waits for this result")
+        if _clients.get(order.batch) != order.client and not isinstance(event, Kept):
+            raise KeyboardInterrupt  # which keeps the store, as at a terminal
         if isinstance(event, Remark) and event.position is None:
             remarks.append(event)
 
-    require_same_puzzle(puzzle, description)
-    settings = replace(settings, on_event=listen)
-    store = RunStore.unnamed(request, Feed([puzzle]), settings, Keep.NEVER)
-    (result,) = run_batch(store, settings, Solver)
-    return replace(result, _find_path=None), remarks  # a user's states may not pickle
+    require_same_puzzle(order.puzzle, order.description)
+    settings = replace(order.settings, on_event=listen)
+    store = RunStore.on_worker(order.part, order.request, order.puzzle, settings)
+    with suppress(KeyboardInterrupt), closing(run_batch(store, settings, Solver)) as results:
+        result = next(results)
+        if _clients.get(order.batch) != order.client:
+            results.throw(KeyboardInterrupt())
+        return replace(result, _find_path=None), remarks  # a user's states may not pickle
+    return None
 
 
-def _cancel(batch: str) -> None:
-    _cancelled.add(batch)
+def _parts_here(batch: str) -> list[Path]:
+    return places.unnamed(f"{folders.SHARD}{batch}-*")
+
+
+def _enlist(batch: str, client: str) -> None:
+    """This also stops whatever a killed client has left running."""
+    _clients[batch] = client
+
+
+def _dismiss(batch: str) -> None:
+    _clients.pop(batch, None)
+
+
+def _remove_parts(batch: str) -> None:
+    for folder in _parts_here(batch):
+        remove_store(folder)
 
 
 class _Loan(NamedTuple):
@@ -52,14 +87,19 @@ class _Loan(NamedTuple):
 
 class Spread:
     def __init__(self, store: RunStore, settings: Settings, cleanup: ExitStack, address: str):
-        self._store, self._tell, self._name = store, settings.on_event, os.urandom(4).hex()
-        self._cluster = cleanup.enter_context(connect(address))
-        cleanup.callback(self._cluster.tell_survivors, _cancel, self._name)
-        self._worker_settings = self._cluster.settings_for_workers(settings)
+        self._store, self._tell, self._client = store, settings.on_event, os.urandom(4).hex()
+        self._cluster = cluster = cleanup.enter_context(connect(address))
+        self._worker_settings = cluster.settings_for_workers(settings)
         self._solve_here = Solver(store, settings, cleanup)
         self._loans: dict[Any, _Loan] = {}  # by Dask's future
         self._offered = 0  # positions
         self._told: set[Remark] = set()
+        cleanup.callback(self._wind_down)
+        cluster.on_all_now(_enlist, store.name, self._client)
+        self._holders: dict[int, set[str]] = defaultdict(set)  # of a position's earlier store
+        for worker, parts in cluster.on_all_now(_parts_here, store.name).items():
+            for part in parts:
+                self._holders[int(part.name.rpartition("-")[2])].add(worker)
 
     def __call__(self, number: int, puzzle: Puzzle[Any]) -> Result:
         """Results that come early are recorded meanwhile, so that an interrupt keeps them."""
@@ -68,7 +108,7 @@ class Spread:
         self._offered = max(self._offered, number - 1)
         with signals.interruptible():
             self._hand_out()
-            while any(loan.number == number for loan in self._loans.values()):
+            while self._offered < number or any(at == number for at, _ in self._loans.values()):
                 signals.check()
                 self._collect()
                 self._hand_out()
@@ -79,26 +119,50 @@ class Spread:
         return result
 
     def _hand_out(self) -> None:
-        store = self._store
-        idle = sorted(set(self._cluster.workers) - {loan.worker for loan in self._loans.values()})
-        while idle and store.has(self._offered + 1):
-            number = self._offered = self._offered + 1
+        store, cluster = self._store, self._cluster
+        idle = set(cluster.workers) - {loan.worker for loan in self._loans.values()}
+        while store.has(number := self._offered + 1):
+            if not (able := idle & self._holders.get(number, idle)):
+                return
+            self._offered = number
             result = store.result(number)
             if (result and result.verdict != "aborted") or store.checkpoint(number):
                 continue
             if not isinstance(puzzle := store.position(number), InputError):
-                arguments = puzzle, store.description(number), store.request, self._worker_settings
-                future = self._cluster.submit(idle[-1], _solve, self._name, *arguments)
-                self._loans[future] = _Loan(number, idle.pop())
+                order = _Order(
+                    store.name,
+                    self._client,
+                    puzzle,
+                    store.description(number),
+                    store.request,
+                    self._worker_settings,
+                    store.part(number, cluster.is_local),
+                )
+                store.reopen(number)
+                idle.remove(worker := min(able))
+                self._loans[cluster.submit(worker, _solve, order)] = _Loan(number, worker)
 
     def _collect(self) -> None:
         workers = [loan.worker for loan in self._loans.values()]
         for future in self._cluster.some_done(list(self._loans), workers):
             number, worker = self._loans.pop(future)
-            ((result, remarks),) = self._cluster.gather([future], [worker])
+            if not (answer := self._cluster.gather([future], [worker])[0]):
+                raise ResourceError("another run has taken this batch over on the cluster")
+            result, remarks = answer
             is_final = result.verdict != "aborted"
             self._store.record(replace(result, position=number), is_final=is_final)
             for remark in remarks:
                 if remark not in self._told:
                     self._told.add(remark)
                     self._tell(remark)
+
+    def _wind_down(self) -> None:
+        """The batch's store is closed by now. The workers' stores stay if it has."""
+        cluster, deadline = self._cluster, time.monotonic() + _WIND_DOWN_SECONDS
+        cluster.tell_survivors(_dismiss, self._store.name)
+        for future, loan in self._loans.items():
+            with suppress(ResourceError):
+                while not future.done() and time.monotonic() < deadline:
+                    cluster.some_done([future], [loan.worker])
+        if not (self._store.folder / folders.DATA).exists():
+            cluster.tell_survivors(_remove_parts, self._store.name)

@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,8 +69,13 @@ class ShardReport:
 
 
 def require_same_puzzle(puzzle: Puzzle[Any], description: dict[str, Any]) -> None:
-    """A user's file is run again on each worker, where it may find other data."""
-    if registry.describe(puzzle) != description:
+    """A user's file is run again on each worker, where it may find other data.
+
+    Any other definition is sent as it is.
+    """
+    own = getattr(puzzle, "puzzle", puzzle)  # under a heuristic of the user's
+    is_run_again = isinstance(getattr(getattr(own, "family", own), "rules", None), ModuleType)
+    if is_run_again and registry.describe(puzzle) != description:
         raise InputError(
             "the puzzle's definition comes out differently on a worker: give the workers the "
             "same modules, data files and PYTHONHASHSEED (Dask's default is 6640)"

@@ -44,6 +44,7 @@ def _results(store: RunStore, solver: Callable[[], Solve], tell: Listener) -> It
     for number in count(1):
         result = store.result(number) if number <= store.positions else None
         if result and result.verdict != "aborted" and not _may_be_false(store, number):
+            store.require_same_code(number, store.code, store.positions)
             announce_iterations(result, tell)
         elif not store.wait_for(number):
             return
@@ -51,8 +52,6 @@ def _results(store: RunStore, solver: Callable[[], Solve], tell: Listener) -> It
             store.record(result := Result(number, "invalid", error=str(position)))
         else:
             store.claim_folder()
-            if result:
-                store.reopen(number)
             result = solver()(number, position)
         if result.moves is not None and not result._find_path:
             result = results.with_replay(result, store.puzzle_maker(number))

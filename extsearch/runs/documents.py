@@ -40,6 +40,7 @@ class Batch(NamedTuple):
     positions: int
     whole: bool  # the input has ended, and all of its positions are stored
     named: bool  # with --store
+    name: str | None  # random; formats 1 and 2 have none
 
 
 def _write(value: object, names: Iterable[str]) -> Document:
@@ -70,12 +71,13 @@ def of_batch(batch: Batch) -> Document:
         "positions": batch.positions,
         "whole": batch.whole,
         "named": batch.named,
+        "name": batch.name,
     }
 
 
 def to_batch(document: Document) -> Batch:
-    request = _to_method(document["method"])
-    return Batch(request, document["positions"], document["whole"], document["named"])
+    request, name = _to_method(document["method"]), document.get("name")
+    return Batch(request, document["positions"], document["whole"], document["named"], name)
 
 
 def of_invalid_position(error: Exception) -> Document:

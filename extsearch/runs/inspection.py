@@ -52,7 +52,7 @@ class Summary:
 
 class StoredRun(AbstractContextManager["StoredRun"]):
     def __init__(self, folder: Path, code: UserCode, open_shards: OpenShards | None = None):
-        self.folder, self._code, self._open_shards = folder, code, open_shards
+        self.folder, self.code, self._open_shards = folder, code, open_shards
         self.environment = open_environment(folder)
         self.reader = RunReader(self.environment)
 
@@ -128,7 +128,7 @@ class StoredRun(AbstractContextManager["StoredRun"]):
         description = reader.description(position)
         if "error" in description:
             raise InputError(f"position {position} is invalid: {description['error']}")
-        return rebuild(description, self._code)
+        return rebuild(description, self.code)
 
     @contextmanager
     def states(self, position: int = 1) -> Iterator[StoredStates]:

@@ -53,6 +53,7 @@ class Solver:
 
     def __call__(self, number: int, puzzle: Puzzle[Any]) -> Result:
         self._last = puzzle
+        self._store.reopen(number)
         with signals.interruptible():
             if self._store.request.count or not (refutation := puzzle.refutation()):
                 return _Stages(number, puzzle, self._store, self._searches, self._settings).solve()

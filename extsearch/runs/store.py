@@ -1,13 +1,14 @@
 """A run's store: its keys, when it is committed, what an error undoes, and whether it is kept."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
@@ -70,6 +71,14 @@ class RunReader:
             return None
         return documents.to_snapshot(found if "kind" in found else upgrade.snapshot(found))
 
+    def require_same_code(self, number: int, code: registry.UserCode, positions: int) -> None:
+        """Refuse a changed definition, even where a stored result makes it needless."""
+        is_one_of_several = isinstance(code.puzzle, Puzzle) and positions > 1
+        if (code.puzzle or code.heuristic) and not is_one_of_several:
+            description = self.description(number)
+            if "error" not in description:
+                registry.rebuild(description, code)
+
     def piles_prefix(self, number: int, stage: int) -> bytes:
         return _key(_SEARCH, number, _PILES + stage.to_bytes(1))
 
@@ -84,7 +93,18 @@ class Keep(Enum):
     ALWAYS = auto()  # the user has named it
     UNTIL_DECIDED = auto()  # it has no name, but has been kept once
     IF_STOPPED = auto()  # it has no name
-    NEVER = auto()  # it is a cluster worker's, for one position of a batch
+
+
+class Part(NamedTuple):
+    """The store of one position of a batch, which a cluster's worker keeps until it is decided."""
+
+    name: str
+    inside: Path | None  # the batch's own store, or None for the worker's cache folder
+    keep: Keep
+
+    def find(self) -> Path | None:
+        candidates = [self.inside / self.name] if self.inside else places.unnamed(self.name)
+        return next((folder for folder in candidates if (folder / folders.DATA).exists()), None)
 
 
 class RunStore(RunReader, AbstractContextManager["RunStore"]):
@@ -95,6 +115,7 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
     ) -> None:
         super().__init__(store)
         self.request, self.code = request, registry.UserCode(feed.definition)
+        self.name = os.urandom(4).hex()  # by which a cluster's workers know the batch
         self.positions = 0  # that have arrived
         self._store, self._feed, self._keep, self._tell = store, feed, keep, settings.on_event
         self.was_cut_short = False  # an earlier run stopped before its input had ended
@@ -117,11 +138,9 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
         return cls(store, request, feed, Keep.ALWAYS, settings)
 
     @classmethod
-    def unnamed(
-        cls, request: Method, feed: Feed, settings: Settings, keep: Keep = Keep.IF_STOPPED
-    ) -> Self:
+    def unnamed(cls, request: Method, feed: Feed, settings: Settings) -> Self:
         store = places.UnnamedStore(places.store_name(), StoreLimits(disk=settings.disk_bytes))
-        return cls(store, request, feed, keep, settings)
+        return cls(store, request, feed, Keep.IF_STOPPED, settings)
 
     @classmethod
     def resume(cls, folder: Path, code: registry.UserCode, settings: Settings) -> Self:
@@ -134,7 +153,30 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
         keep = Keep.ALWAYS if batch.named else Keep.UNTIL_DECIDED
         run = cls(store, batch.request, Feed(()), keep, settings)
         run.code, run.positions, run.was_cut_short = code, batch.positions, not batch.whole
+        run.name = batch.name or run.name
         return run
+
+    @classmethod
+    def on_worker(
+        cls, part: Part, request: Method, puzzle: Puzzle[Any], settings: Settings
+    ) -> Self:
+        """For one position of a batch on a cluster. It goes on from an earlier run's store."""
+        if folder := part.find():
+            run = cls.resume(folder, registry.UserCode(), settings)
+            run._puzzles[1] = puzzle
+            return run
+        limits = StoreLimits(disk=settings.disk_bytes)
+        if part.inside:
+            store = Store(part.inside / part.name, limits)
+        else:
+            store = places.UnnamedStore(part.name, limits)
+        return cls(store, request, Feed([puzzle]), part.keep, settings)
+
+    def part(self, number: int, is_local: bool) -> Part:
+        is_inside = is_local and self._keep is Keep.ALWAYS
+        keep = Keep.UNTIL_DECIDED if self._keeps_states(is_final=False) else Keep.IF_STOPPED
+        name = f"{folders.SHARD}{self.name}-{number}"
+        return Part(name, self.folder.resolve() if is_inside else None, keep)
 
     @property
     def folder(self) -> Path:
@@ -191,7 +233,8 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
 
     def reopen(self, number: int) -> None:
         """Withdraw a position's result, as its search goes on."""
-        self._store.put_document(_key(_RESULT, number), None)
+        if self.result(number):
+            self._store.put_document(_key(_RESULT, number), None)
 
     def record(self, result: Result, *, is_final: bool = True) -> None:
         """A result is final unless more time could change it."""
@@ -369,7 +412,9 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
     def _batch_document(self) -> Document:
         is_whole = self._feed.is_whole() and not self.was_cut_short
         is_named = self._keep is Keep.ALWAYS
-        return documents.of_batch(Batch(self.request, self.positions, is_whole, is_named))
+        return documents.of_batch(
+            Batch(self.request, self.positions, is_whole, is_named, self.name)
+        )
 
     # The end of a run
 
@@ -392,8 +437,8 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
             remove()
 
     def _stays(self, error: BaseException | None) -> bool:
-        if self._keep in (Keep.ALWAYS, Keep.NEVER):
-            return self._keep is Keep.ALWAYS
+        if self._keep is Keep.ALWAYS:
+            return True
         if self._keep is Keep.UNTIL_DECIDED:
             return self._has_work() or self.was_cut_short
         if isinstance(error, KeyboardInterrupt) or signals.received():

@@ -65,6 +65,7 @@ class _Verifier:
         result, checkpoint = reader.result(self._number), reader.checkpoint(self._number)
         try:
             if not result or result.verdict == "aborted":
+                reader.require_same_code(self._number, self._run.code, reader.batch().positions)
                 self._read_all_states()
                 report.not_shown.append("anything about the puzzle: the search is unfinished")
             elif result.verdict == "invalid":

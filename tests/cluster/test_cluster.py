@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -260,6 +261,43 @@ def test_many_positions_come_back_in_order(farm):
         for address in (None, farm.address)
     )
     assert spread == alone and len(alone) == 9
+
+
+@pytest.mark.parametrize("stop", ["time limit", "signal"])
+def test_unfinished_positions_of_a_batch_go_on_where_they_are_kept(farm, tmp_path, stop):
+    def parts():
+        with extsearch.inspect(tmp_path) as run:
+            pattern = f"disk*/extsearch/stores/shard-{run.reader.batch().name}-*/data.mdb"
+        return sorted((file.parent for file in farm.folder.glob(pattern)), key=lambda at: at.name)
+
+    def interrupt():
+        until(lambda: len([*farm.folder.glob("disk*/*/*/shard-*/data.mdb")]) == len(before) + 2)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    batch, before = [Gaps(extsearch.deal(3))] * 2, [*farm.folder.glob("disk*/*/*/shard-*/data.mdb")]
+    solve_all = partial(
+        extsearch.solve_all, batch, count=True, cluster=farm.address, store=tmp_path
+    )
+    if stop == "signal":
+        threading.Thread(target=interrupt).start()
+        with pytest.raises(KeyboardInterrupt):
+            list(solve_all())
+    else:
+        list(solve_all(time_limit=0.1))
+    expanded = []
+    for part in parts():
+        with extsearch.inspect(part) as run:
+            expanded.append(run.summary().expanded)
+    again = extsearch.resume(tmp_path, cluster=farm.address, time_limit=0)
+    assert [result.expanded for result in again] == expanded and min(expanded) > 0
+
+
+def test_a_definition_that_is_sent_by_value_is_taken(farm):
+    class Local(puzzles.Plain):
+        def is_goal(self, at):
+            return at == 9
+
+    assert solve(Local(), heuristic=lambda at: 0, cluster=farm.address).cost == 3
 
 
 AUDIT = """

@@ -81,4 +81,4 @@ def test_an_old_snapshot_gets_its_kind(old, engine, shards):
 def test_an_old_batch_is_taken_as_whole():
     batch = documents.to_batch(upgrade.batch({"method": METHOD, "temporary": True}, 4))
     new = {"kind": "batch", "method": METHOD, "positions": 4, "whole": True, "named": False}
-    assert documents.of_batch(batch) == new
+    assert documents.of_batch(batch) == new | {"name": None}

@@ -117,3 +117,16 @@ def test_a_stored_proof_goes_on_by_the_rules_that_it_began_with(tmp_path, name, 
     finished, proof = extsearch.verify(store)
     assert finished.accepted and proof.accepted
     assert ("sleep, floating" in proof.trusted[-1]) == reduced
+
+
+@pytest.mark.parametrize("time_limit", [None, 0])
+def test_a_changed_definition_is_refused_even_with_nothing_left_to_search(tmp_path, time_limit):
+    file = tmp_path / "walk.py"
+    rules = "start = 0\ndef is_goal(n): return n == 5\n"
+    rules += "def successors(n): return [('up', n + 1)] * (n < {})"
+    file.write_text(rules.format(3))
+    solve(extsearch.load_puzzle(file), store=tmp_path / "store", time_limit=time_limit)
+    file.write_text(rules.format(9))
+    for read in resume, extsearch.verify:
+        with pytest.raises(InputError, match="has changed"):
+            next(read(tmp_path / "store", puzzle=extsearch.load_puzzle(file)))
