@@ -6,13 +6,14 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from types import FunctionType, MethodType
 from typing import Any
 
 from extsearch.puzzles.custom.compiled import library, memory, sources
 from extsearch.puzzles.custom.compiled.flow import Flow, Label
 from extsearch.puzzles.custom.compiled.frames import Closure, Frame, Generator, Method
-from extsearch.puzzles.custom.compiled.inputs import Inputs, Known, default_of
+from extsearch.puzzles.custom.compiled.inputs import Inputs, Known, default_of, preset_argument
 from extsearch.puzzles.custom.compiled.kinds import (
     NONE,
     NUMBERS,
@@ -77,6 +78,11 @@ class Calls(Flow, ABC):
         if isinstance(thing, MethodType):
             function, receiver = (self.read(callee, getattr, n) for n in ("__func__", "__self__"))
             return self.call(function, [receiver, *arguments], keywords)
+        if isinstance(thing, partial):
+            first = [self.read(callee, preset_argument, at) for at in range(len(thing.args))]
+            preset = {name: self.read(callee, preset_argument, name) for name in thing.keywords}
+            function = self.read(callee, getattr, "func")
+            return self.call(function, first + arguments, preset | keywords)
         if isinstance(thing, FunctionType) and not _is_third_party(thing):
             return self._call_function(callee, arguments, keywords)
         if isinstance(thing, type) and issubclass(thing, tuple) and not keywords:

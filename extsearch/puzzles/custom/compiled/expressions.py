@@ -9,7 +9,7 @@ from typing import Any
 from extsearch.puzzles.custom.compiled import arithmetic, library, memory, sources
 from extsearch.puzzles.custom.compiled.arithmetic import SYMBOLS
 from extsearch.puzzles.custom.compiled.frames import Closure, Frame, Generator
-from extsearch.puzzles.custom.compiled.inputs import Known, global_named
+from extsearch.puzzles.custom.compiled.inputs import Known, as_parent, global_named
 from extsearch.puzzles.custom.compiled.kinds import (
     FLOAT,
     LETTER,
@@ -20,7 +20,6 @@ from extsearch.puzzles.custom.compiled.kinds import (
     Record,
     Value,
     Word,
-    family_of,
     integer,
     parts_of,
     record,
@@ -66,7 +65,7 @@ class Expressions(Operators):
             case ast.Subscript(container, index):
                 return self.get_item(self.evaluate(container), self.evaluate(index))
             case ast.Attribute(owner, name):
-                return self.attribute(self.evaluate(owner), name)
+                return self.attribute(self.evaluate(owner), self._mangled(name))
             case ast.UnaryOp(ast.Not(), operand):
                 return self.negation(self.condition(operand))
             case ast.UnaryOp(operation, operand):
@@ -121,6 +120,13 @@ class Expressions(Operators):
             raise self.unsupported(f"an assignment to `{name}`, which outlives the call")
         self.variables[owner.call, name] = value
         return value
+
+    def _mangled(self, name: str) -> str:
+        """Within a class, Python makes `_Class__name` of `__name`."""
+        if not name.startswith("__") or name.endswith("__"):
+            return name
+        names = self.frame.function.thing.__code__.co_names
+        return next((each for each in names if each.endswith(name)), name)
 
     def _constant(self, constant: Any) -> Value:
         if isinstance(constant, str) and len(constant) == 1:
@@ -213,10 +219,18 @@ class Expressions(Operators):
 
     def _call(self, node: ast.Call) -> Value:
         callee = self.evaluate(node.func)
+        function = getattr(callee.kind, "thing", None)
         match node.args:
-            case [ast.Constant(str(text))] if getattr(callee.kind, "thing", None) is float:
+            case [ast.Constant(str(text))] if function is float:
                 if text.lower().lstrip("+-") in ("inf", "infinity"):
                     return arithmetic.constant(self, float(text))
+            case [ast.Starred(rows)] if function is zip and not node.keywords:
+                if not self.frame.is_library:
+                    return self.call_library(library.transposed, self.evaluate(rows))
+            case [] if function is super and isinstance(self.frame.node, ast.FunctionDef):
+                cls, instance = map(self.variable, ("__class__", self.frame.node.args.args[0].arg))
+                if isinstance(instance.kind, Known):
+                    return self.read(instance.kind, as_parent, cls.kind.thing)
         arguments: list[Value] = []
         for number, argument in enumerate(node.args, 1):
             if not isinstance(argument, ast.Starred):
@@ -239,13 +253,6 @@ class Expressions(Operators):
             if code.co_argcount and not function.__defaults__ and not code.co_flags & CO_VARARGS:
                 return code.co_argcount - isinstance(function, MethodType)
         raise self.unsupported("`*` before arguments whose number is not known")
-
-    def unpacked(self, items: Value, count: int) -> list[Value]:
-        items = self.present(items)
-        if isinstance(items.kind, Generator) or family_of(items.kind) in (set, dict):
-            items = self.call_library(tuple, items)
-        self.check(self.compare("==", integer(memory.length(self, items)), integer(count)).words[0])
-        return [memory.item(self, items, index) for index in range(count)]
 
     def closure(self, node: ast.FunctionDef | ast.Lambda) -> Value:
         parameters = node.args

@@ -7,6 +7,7 @@ code if the same reads give results of the same kinds, and these results are the
 from array import array
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, NamedTuple
 
@@ -73,6 +74,14 @@ def default_of(function: Any, key: int | str) -> Any:
     return function.__kwdefaults__[key] if isinstance(key, str) else function.__defaults__[key]
 
 
+def as_parent(instance: Any, cls: Any) -> Any:
+    return super(cls, instance)
+
+
+def preset_argument(function: Any, key: int | str) -> Any:
+    return function.keywords[key] if isinstance(key, str) else function.args[key]
+
+
 def given(_: Any, thing: Any) -> Any:
     return thing
 
@@ -90,6 +99,8 @@ def _examine(thing: Any, is_folded: bool, tables: Tables) -> tuple[Hashable, lis
         return (len(thing), []) if includes(kind, FUNCTION) else (kind, words)  # type: ignore[arg-type]
     if isinstance(thing, FunctionType):
         return (thing.__code__, thing.__code__.co_filename), []
+    if isinstance(thing, partial):
+        return (len(thing.args), *thing.keywords), []
     if isinstance(thing, BuiltinFunctionType | type):
         return (thing.__module__, thing.__qualname__, getattr(thing, "_fields", ())), []
     return type(thing).__qualname__, []

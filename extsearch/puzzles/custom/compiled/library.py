@@ -8,9 +8,12 @@ NotImplementedError means that the code cannot be compiled, and any other except
 # ruff: noqa: SIM110 (`any` and `all` are made of these loops)
 
 import copy
+import functools
 import itertools
 import math
+import operator
 from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -159,6 +162,17 @@ def _binary(number: int) -> Any:
     return collect(str, ["-"] * (number < 0) + ["0", "b"] + digits[::-1])
 
 
+replaces(operator.add)(lambda left, right: left + right)
+replaces(operator.sub)(lambda left, right: left - right)
+replaces(operator.mul)(lambda left, right: left * right)
+replaces(operator.or_)(lambda left, right: left | right)
+replaces(operator.xor)(lambda left, right: left ^ right)
+replaces(operator.eq)(lambda left, right: left == right)
+replaces(operator.ne)(lambda left, right: left != right)
+replaces(operator.lt)(lambda left, right: left < right)
+replaces(operator.gt)(lambda left, right: left > right)
+
+
 class Int:
     def bit_count(self: Any) -> Any:
         return popcount(abs(self))
@@ -215,6 +229,13 @@ def _zip(first: Any, *others: Any, strict: bool = False) -> Any:
         at += 1
     for sequence in indices(rest):
         assert not strict or at == len(rest[sequence])
+
+
+def transposed(rows: Any) -> Any:
+    """`zip(*rows)`."""
+    rows = list(rows)
+    for at in range(min((len(row) for row in rows), default=0)):
+        yield tuple(row[at] for row in rows)
 
 
 def _indexable_each(iterables: Any) -> Any:
@@ -322,6 +343,13 @@ def _prod(items: Any, start: Any = 1) -> Any:
     for each in members(items):
         start = start * each
     return start
+
+
+@replaces(functools.reduce)
+def _reduce(function: Any, items: Any, result: Any) -> Any:
+    for each in items:
+        result = function(result, each)
+    return result
 
 
 @replaces(any)
@@ -765,6 +793,7 @@ METHODS: dict[Any, type] = {
     str: Text,
     tuple: Tuple,
     range: Tuple,
+    Sequence: Tuple,  # a row of a table that mixes lists and tuples
     np.ndarray: Array,
     list: List,
     deque: Deque,

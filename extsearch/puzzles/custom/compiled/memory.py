@@ -4,6 +4,7 @@ A function makes its collections in scratch memory, by moving `top` up towards `
 checks an index.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -121,7 +122,7 @@ def _header_word(writer: Writer, collection: Value, which: int) -> Word:
 
 def is_sized(kind: Any) -> bool:
     if isinstance(kind, Record):
-        return issubclass(kind.type, tuple | list | dict)
+        return issubclass(kind.type, Sequence | dict)
     return isinstance(kind, Collection | Array) or kind in (RANGE, LETTER)
 
 

@@ -1,11 +1,14 @@
 """What operators, indexing and attributes do for each kind of value."""
 
+from collections import deque
+from collections.abc import Sequence
+from inspect import getattr_static
 from types import FunctionType, ModuleType
 from typing import Any
 
 from extsearch.puzzles.custom.compiled import arithmetic, library, memory, primitives
 from extsearch.puzzles.custom.compiled.calls import Calls
-from extsearch.puzzles.custom.compiled.frames import Closure, Method
+from extsearch.puzzles.custom.compiled.frames import Closure, Generator, Method
 from extsearch.puzzles.custom.compiled.inputs import Known, given
 from extsearch.puzzles.custom.compiled.kinds import (
     INT,
@@ -49,7 +52,7 @@ class Operators(Calls):
             return arithmetic.compare(self, "!=", value, integer(0)).words[0]
         if isinstance(value.kind, Maybe):
             return self._if_present(value, lambda inner: integer(self.truth(inner)), 0).words[0]
-        if family_of(value.kind) in (*_ORDERED, dict, range, library.deque) and value.kind != TEXT:
+        if family_of(value.kind) in (*_ORDERED, Sequence, deque, dict, range):
             return memory.length(self, value)
         raise self.unsupported("{} as a condition", value)
 
@@ -149,12 +152,24 @@ class Operators(Calls):
             return self.call_library(library.Dict.__getitem__, container, index)
         if family_of(container.kind) is set:
             self.fail()
-        if isinstance(container.kind, Array) and isinstance(index.kind, Record):
-            for part in parts_of(index):
+        if isinstance(container.kind, Array) and family_of(index.kind) is tuple:
+            count = (
+                len(index.kind.parts)
+                if isinstance(index.kind, Record)
+                else container.kind.dimensions
+            )
+            for part in self.unpacked(index, count):
                 container = self.get_item(container, part)
             return container
         (at,) = primitives.checked_index.translate(self, container, index).words
         return memory.item(self, container, at)
+
+    def unpacked(self, items: Value, count: int) -> list[Value]:
+        items = self.present(items)
+        if isinstance(items.kind, Generator) or family_of(items.kind) in (set, dict):
+            items = self.call_library(tuple, items)
+        self.check(self.compare("==", integer(memory.length(self, items)), integer(count)).words[0])
+        return [memory.item(self, items, index) for index in range(count)]
 
     def set_item(self, container: Value, index: Value, value: Value) -> None:
         primitives.will_change.translate(self, container := self.present(container))
@@ -185,7 +200,7 @@ class Operators(Calls):
             return parts_of(owner)[kind.names.index(name)]
         if isinstance(kind, Record) and isinstance(found := getattr(kind.type, name, 0), property):
             return self.call(self._users(found.fget), [owner], {})
-        if isinstance(kind, Record) and isinstance(vars(kind.type).get(name), FunctionType):
+        if isinstance(kind, Record) and type(getattr_static(kind.type, name, 0)) is FunctionType:
             return Value(Method(self._users(found), owner))
         if isinstance(kind, Array) and name == "shape":
             return record(list(map(integer, owner.words[1:])))

@@ -98,6 +98,8 @@ def local_names(function: Function) -> frozenset[str]:
         match node:
             case ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name):
                 bound.add(name)
+            case ast.MatchAs(_, str(name)):
+                bound.add(name)
             case ast.Nonlocal(names) | ast.Global(names):
                 outer.update(names)
     return frozenset(bound - outer)

@@ -1,6 +1,7 @@
 """Translating statements."""
 
 import ast
+from functools import reduce
 from typing import Any
 
 from extsearch.puzzles.custom.compiled import library, primitives, sources
@@ -48,6 +49,8 @@ class Translator(Expressions):
                 self.branch(
                     self.condition(test), lambda: self.run(then), lambda: self.run(otherwise)
                 )
+            case ast.Match(subject, cases):
+                self._match(self.evaluate(subject), cases)
             case ast.For():
                 self._for(node)
             case ast.While():
@@ -154,6 +157,29 @@ class Translator(Expressions):
                 self.call_library(library.List.pop, items, self.evaluate(index))
             case _:
                 raise self.unsupported(f"`del {ast.unparse(target)}`")
+
+    def _match(self, subject: Value, cases: list[ast.match_case]) -> None:
+        if not cases:
+            return
+        first, *rest = cases
+        fits = self._fits(subject, first.pattern)
+        if guard := first.guard:
+            fits = self.branch(fits.words[0], lambda: integer(self.condition(guard)), lambda: fits)
+        self.branch(fits.words[0], lambda: self.run(first.body), lambda: self._match(subject, rest))
+
+    def _fits(self, subject: Value, pattern: ast.pattern) -> Value:
+        match pattern:
+            case ast.MatchValue(value):
+                self.move_to(pattern)
+                return self.compare("==", subject, self.evaluate(value))
+            case ast.MatchAs(None, name):
+                if name:
+                    self.set_variable(name, subject)
+                return integer(True)
+            case ast.MatchOr(patterns):
+                fits = [self._fits(subject, each) for each in patterns]
+                return reduce(lambda left, right: self.binary("|", left, right), fits)
+        raise self.unsupported(f"the pattern `{ast.unparse(pattern)}`")
 
     def _for(self, node: ast.For) -> None:
         def turn(value: Value, end: Label, next_turn: Label) -> None:

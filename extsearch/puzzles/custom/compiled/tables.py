@@ -37,6 +37,7 @@ FUNCTION = Opaque("a function that is looked up in a table")
 
 _MAX_DEPTH = 12
 _MAX_PARTS = 32  # of a record
+_FEW_PARTS = 4  # a longer tuple of ints and floats is more likely a row of distances
 
 Column = Sequence[int]
 Encoded = tuple[Any, list[Column]]  # the kind, and a column for each of its words
@@ -80,17 +81,19 @@ class Tables:
         types = set(map(type, values))
         if not types:
             return NOTHING, []
+        if len(within) == _MAX_DEPTH:
+            return Opaque("a table that is nested this deep"), []
         if all(issubclass(each, INTS + FLOATS) for each in types):
             return _numbers(values, types)
         if type(None) in types:
             return self._optional(values, within)
         if types & {FunctionType, MethodType}:
             return FUNCTION, []
+        if len(types) > 1 and types <= {list, tuple, range}:
+            return self._sequences(values, Sequence, (*within, Sequence))
         if len(types) > 1 and types != {set, frozenset}:
             names = " and ".join(sorted(each.__name__ for each in types))
             return Opaque(f"a table that mixes {names}"), []
-        if len(within) == _MAX_DEPTH:
-            return Opaque("a table that is nested this deep"), []
         return self._of_one_type(values, set if frozenset in types else types.pop(), within)
 
     def _of_one_type(self, values: Sequence[Any], cls: type, within: tuple[type, ...]) -> Encoded:
@@ -125,8 +128,9 @@ class Tables:
         """Items of different kinds, as in ("up", 0, -1), make a record."""
         item, columns = self._column(list(chain.from_iterable(values)), within)
         lengths = list(map(len, values))
-        is_mixed = item == NUMBER or (includes(item, Opaque) and not isinstance(item, Record))
-        if is_mixed and min(lengths) == max(lengths) <= _MAX_PARTS and item != FUNCTION:
+        is_mixed = includes(item, Opaque) and not isinstance(item, Record) and item != FUNCTION
+        most = _MAX_PARTS if is_mixed else _FEW_PARTS * (item == NUMBER and cls is tuple)
+        if 0 < min(lengths) == max(lengths) <= most:
             return self._records(values, cls, (), within)
         return Table(cls, item), [self._store(columns, lengths), lengths]
 

@@ -3,7 +3,7 @@
 This is no test module, because pytest would rewrite its `assert`s.
 """
 
-# ruff: noqa: B007, B905, E731, RUF005, RUF007, SIM
+# ruff: noqa: B007, B905, E731, RUF005, RUF007, RUF017, SIM
 
 import copy
 import functools
@@ -405,6 +405,47 @@ def case_functions(s):
         yield turn(s[0])
     for _, function in BY_NAME.items():
         yield function(s[1]) + square(s[2])
+
+
+class Base:
+    limit = 3
+
+    def __init__(self, rows):
+        self.rows, self.__hidden = rows, 4
+
+    def size(self, row):
+        return len(self.rows[row]) + self.limit + self.__hidden
+
+    @staticmethod
+    def twice(value):
+        return 2 * value
+
+    @property
+    def first(self):
+        return self.rows[0]
+
+
+class Derived(Base):
+    def size(self, row):
+        return self.twice(super().size(row)) + sum(self.first)
+
+
+BOARD = Derived([(1, 2), [], range(3), [4]])
+FIVE_TIMES = functools.partial(scaled, factor=5)
+
+
+def case_objects_and_idioms(s):
+    yield BOARD.size(s[0] % 4) + FIVE_TIMES(s[1], offset=2) + (not BOARD.rows[s[2] % 4])
+    yield digest(digest(column) for column in zip(*[s[:3], s[3:]]))
+    yield digest(sum([s[:2], s[4:]], [])) + int(CUBE[tuple(s[:3])]) + int("0123456789"[s[0]])
+    yield sum(map(operator.ne, s, GOAL)) + functools.reduce(operator.xor, s, 0)
+    match s[0]:
+        case 0 | 1:
+            yield 10
+        case 2 if s[1] > 3:
+            yield 20
+        case other:
+            yield other
 
 
 # Each of these raises an exception for some states and not for others.

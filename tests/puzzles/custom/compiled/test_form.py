@@ -14,7 +14,7 @@ import pytest
 from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all, expand_all
 from extsearch.domain.shape import Outgrown, Shape
 from extsearch.errors import InputError
-from extsearch.jit.generated import compile_function
+from extsearch.jit import generated
 from extsearch.puzzles.custom.compiled import interpreter, translation
 from extsearch.puzzles.custom.compiled.form import CompiledForm
 
@@ -293,9 +293,9 @@ def test_positions_of_any_size_share_their_code_but_not_their_data():
         return [cost for _, cost in found]
 
     assert costs(2, 7) == [7]
-    compilations = compile_function.cache_info().misses
+    compilations = generated.compile_function.cache_info().misses
     assert all(costs(size, size) == [size] * (size - 1) for size in range(3, 16))
-    assert compile_function.cache_info().misses == compilations
+    assert generated.compile_function.cache_info().misses == compilations
     arrays = Level(np.array([[1, 0], [0, 0]], np.int8), 3.0)
     assert moves(arrays, [0, 0]) == [([1, 0], 3), ([0, 0], 3)]
 
@@ -340,3 +340,13 @@ print(form.unpack_all(children, shape), "numba.np.linalg" in sys.modules)
     assert run("+", 5)[0] == "[[6]]"
     assert run("+", 7) == ["[[8]]", "False"]  # Numba's compiler was not loaded
     assert run("-", 7)[0] == "[[6]]"
+
+
+def test_the_cache_keeps_only_the_newest_functions(tmp_path, monkeypatch):
+    monkeypatch.setattr(generated, "_MAX_CACHED_FILES", 2)
+    names = ["other.nbi", *(f"generated.function_{number}.nbi" for number in range(4))]
+    for age, name in enumerate(names):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (age, age))
+    generated._remove_oldest(tmp_path)
+    assert {file.name for file in tmp_path.iterdir()} == {names[0], *names[3:]}
