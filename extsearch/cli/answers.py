@@ -14,11 +14,14 @@ from extsearch.puzzles.notation.text import uncommented
 LONGEST_ANSWER = 20_000_000  # characters: a depth-first search prints long solutions
 
 _VERDICT = re.compile(r"\s*(?:Solution is\b:?(.*)|(No solution|Search aborted|Reachable:.*))", re.I)
-_JSON = re.compile(r'\s*\{\s*("|\}|$)')
-_NO_MOVE = re.compile(
-    r"^\s*moves?\s*[:=]|(?<!\S)\d+[.):](?=\s+\S)|(?<!\S)(?:-+>?|\u2192)(?!\S)", re.I
+_JSON_OBJECT = re.compile(r'\s*\{\s*("|\}|$)')  # a user's move may begin with a brace too
+_NOT_A_MOVE = re.compile(
+    r"""^\s*moves?\s*[:=]                 # a label
+      | (?<!\S)\d+[.):](?=\s+\S)          # a move's number
+      | (?<!\S)(?:-+>?|\u2192)(?!\S)      # a dash or an arrow""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_MOVE = re.compile(r"""[^\s,;.\[\]"'()][^\s,;.\[\]"'()]*(?:\(\d\))?""")
+_MOVE = re.compile(r"""[^\s,;.\[\]"'()]+(?:\(\d\))?""")  # a Gaps row may follow in brackets
 
 
 class Answer(NamedTuple):
@@ -49,28 +52,29 @@ def answers_in(lines: Iterable[str], as_text: bool = False) -> Iterator[Answer]:
     read = str.strip if as_text else _moves
     typed: list[str] = []
     record = ""  # a JSON object, which may have been spread over lines
-    solver_spoke = False
-    unanswered = 0
+    is_solver_output = False
+    length = 0  # of the current answer
     for number, line in enumerate(lines, 1):
-        unanswered += len(line) + 1
-        if unanswered > LONGEST_ANSWER:
+        length += len(line) + 1
+        if length > LONGEST_ANSWER:
             raise InputError(f"line {number}: more than {LONGEST_ANSWER} characters of moves")
-        if record or (_JSON.match(line) if as_text else line.lstrip().startswith("{")):
-            whole = line.rstrip().endswith("}") and not (record and line[0].isspace())
+        if record or (_JSON_OBJECT.match(line) if as_text else line.lstrip().startswith("{")):
+            # In indented JSON, only the last closing brace starts its line.
+            is_complete = line.rstrip().endswith("}") and not (record and line[0].isspace())
             record += line
-            if whole:
+            if is_complete:
                 yield from _from_json(record, number)
-                record, solver_spoke, unanswered = "", True, 0
+                record, is_solver_output, length = "", True, 0
         elif found := _VERDICT.match(line):
             yield Answer(None, found[2]) if found[2] else Answer(read(found[1]))
-            solver_spoke, unanswered = True, 0
+            is_solver_output, length = True, 0
         elif line.startswith("Iteration f="):
-            solver_spoke = True
-        elif not solver_spoke:
+            is_solver_output = True
+        elif not is_solver_output:
             typed.append(line)
     if record:
         raise InputError("the JSON output is cut short")
-    if not solver_spoke and (moves := read("\n".join(typed))):
+    if not is_solver_output and (moves := read("\n".join(typed))):
         yield Answer(moves)
 
 
@@ -82,7 +86,7 @@ def _names_a_file(word: str) -> bool:
 
 
 def _moves(text: str) -> list[str]:
-    lines = (_NO_MOVE.sub(" ", uncommented(line)) for line in text.splitlines())
+    lines = (_NOT_A_MOVE.sub(" ", uncommented(line)) for line in text.splitlines())
     return [move for line in lines for move in _MOVE.findall(line)]
 
 

@@ -18,7 +18,7 @@ from extsearch.puzzles.files import STDIN, positions_in
 from extsearch.puzzles.notation.text import counted
 from extsearch.puzzles.registry import BUILT_IN, built_in
 
-TELLING_LINES = 200  # that are read to tell which puzzle a file holds
+_HEAD_LINES = 200  # that are read to tell which puzzle a file holds
 
 
 class _TakingMoves(click.Command):
@@ -86,7 +86,7 @@ def _any_built_in(options: dict[str, Any]) -> Reader:
     def read(source: Iterable[str]) -> Positions:
         lines = iter(source)
         try:
-            head = list(islice(lines, TELLING_LINES))
+            head = list(islice(lines, _HEAD_LINES))
         except InputError as unreadable:
             return iter([unreadable])
 
@@ -102,6 +102,7 @@ def _any_built_in(options: dict[str, Any]) -> Reader:
 def paired(positions: Positions, answers: Iterator[Answer], only: int | None) -> Iterator[Game]:
     """Each position with its answer, in order. The solver prints none for a bad position."""
     first = list(islice(answers, 2))
+    # A lone answer is meant for the position that --position picks.
     if only and len(first) == 1 and first[0].position is None:
         first = [first[0]._replace(position=only)]
     answers = chain(first, answers)
