@@ -25,6 +25,7 @@ _FREE_TREE_FLAGS = (0x8, 0x4008)  # integer keys; and made as a bare file
 _NO_PAGE = (1 << 64) - 1
 _MAX_DEPTH = 32
 _AFTER_ALL_KEYS = b"\xff" * 512
+_BAD_FREE_LIST = "a list of free pages is malformed"
 
 
 class _Meta(NamedTuple):
@@ -124,18 +125,22 @@ class _Walk:
                 pages = self._overflow_length(first)
                 self._own(first, pages)
                 value = self._read(first, _OVERFLOW_HEADER.size + size)[_OVERFLOW_HEADER.size :]
-            _require(len(key) == 8 and 0 < size == len(value) and size % 8 == 0, "a bad free list")
+            _require(len(key) == 8 and 0 < size == len(value) and size % 8 == 0, _BAD_FREE_LIST)
             count, *free = memoryview(value).cast("Q")
-            _require(count == len(free) and free == sorted(free, reverse=True), "a bad free list")
-            for page in free:
-                _require(page <= meta.last_page and not self._is_owned[page], "a bad free list")
-                self._is_owned[page] = 1
+            _require(count <= len(free), _BAD_FREE_LIST)
+            above = meta.last_page + 1
+            for page in free[:count]:  # in falling order
+                _require(page < above and not self._is_owned[page], _BAD_FREE_LIST)
+                self._is_owned[page], above = 1, page
         _require(last_commit == meta.commit, "a commit's number is wrong")
 
     def _entries(
         self, page: int, depth: int, step: int = 1, low: bytes = b"", high: bytes = _AFTER_ALL_KEYS
     ) -> Iterator[tuple[bytes, int, int, bytes]]:
-        """The key, size, flags and value of all below a page. A step of -1 reverses each key."""
+        """The key, size, flags and value of each entry below a page.
+
+        Keys that are little-endian numbers sort as bytes do once a `step` of -1 reverses them.
+        """
         if (page, depth) == (_NO_PAGE, 0):
             return
         _require(0 < depth <= _MAX_DEPTH, "a tree has a wrong depth")

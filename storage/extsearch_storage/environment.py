@@ -38,7 +38,7 @@ class Environment:
         self._digest_at_opening = 0
         self._is_locked = is_store and (writable or _can_join_readers(path))
         with _reporting_errors("open"), ExitStack() as on_error:
-            with _doubting_foreign(path):
+            with _unless_foreign(path):
                 survey = btree.check(self.file, overflow_headers=writable) if is_store else None
             self._lmdb = lmdb.open(
                 os.fsencode(path),
@@ -54,7 +54,7 @@ class Environment:
             )
             on_error.callback(self.close)
             if is_store:
-                with _doubting_foreign(path), self.transaction() as values:
+                with _unless_foreign(path), self.transaction() as values:
                     self._check_marks(values, survey)
             on_error.pop_all()
 
@@ -131,7 +131,7 @@ class Environment:
             last = keys[-1]
 
     def check_everything(self) -> None:
-        """Raise Damaged for any page or value that is, even if nothing would read it."""
+        """Look for damage in every page and value, even those that a search would not read."""
         btree.check(self.file, overflow_headers=True)
         for key in self.keys(b""):
             self.read([key])
@@ -215,10 +215,13 @@ class _UnlockedValues(Values):
     """
 
     def __init__(
-        self, transaction: lmdb.Transaction, pages: system.MappedPages, of: lmdb.Environment
+        self,
+        transaction: lmdb.Transaction,
+        pages: system.MappedPages,
+        environment: lmdb.Environment,
     ) -> None:
         super().__init__(transaction, pages)
-        self._lmdb = of
+        self._lmdb = environment
 
     def get(self, key: bytes) -> bytes | None:
         with self._in_time():
@@ -260,7 +263,8 @@ def _reporting_errors(verb: str) -> Iterator[None]:
 
 
 @contextmanager
-def _doubting_foreign(folder: Path) -> Iterator[None]:
+def _unless_foreign(folder: Path) -> Iterator[None]:
+    """Another program's files look like damage, but no run of ours has claimed their folder."""
     try:
         yield
     except Damaged as error:

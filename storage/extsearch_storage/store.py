@@ -40,7 +40,7 @@ def _as_json(content: Any) -> bytes:
 
 
 def open_environment(folder: Path) -> Environment:
-    """For reading. It checks the trees first, in about a tenth of a second for each gigabyte."""
+    """For reading. It checks the trees first, so keep it open rather than reopening it."""
     folders.require_store(folder)
     return Environment(folder, writable=False)
 
@@ -216,7 +216,9 @@ class Store:
             raise
         self._claim = claim
 
-    def _write_data_file(self, prefixes: Iterable[bytes], more: Iterable[Any]) -> None:
+    def _write_data_file(
+        self, prefixes: Iterable[bytes], more: Iterable[tuple[bytes, Any]]
+    ) -> None:
         """Under another name, until it is whole."""
         unfinished, folder = self.folder / folders.UNFINISHED, self.folder.resolve()
         disk.current.remove(unfinished)

@@ -21,6 +21,7 @@ from typing import Any, NoReturn
 _CGROUP_MOUNT = re.compile(r"^\S+ \S+ \S+ (\S+) (\S+) .*- cgroup", re.MULTILINE)
 # A group counts cached files as used, but gives them up. In v1 the later totals include subgroups.
 _FILE_CACHE = re.compile(r"^(?:total_)?((?:in)?active_file) (\d+)$", re.MULTILINE)
+_NO_LIMIT = 1 << 62  # bytes; cgroup v1 shows a larger number where there is no limit
 _MAPS = Path("/proc/self/maps")
 _WORTH_TRIMMING = 8 << 20
 _LARGEST_FOLIO = 2 << 20  # of a mapped file, which one touch can make resident
@@ -32,26 +33,39 @@ _resident_after_trim = 0
 
 def cores() -> int:
     """How many this process may keep busy. Its affinity is already within any cpuset."""
-    counts = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()]
-    for group in _control_groups("cpu"):
-        match _numbers(group, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"):
-            case [quota, period] if period:
-                counts.append(math.ceil(quota / period))
-    return min(count or 1 for count in counts)
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([allowed or 1, *cpu_quotas()])
 
 
 def available_bytes() -> int:
     """How much more memory this process may take, of the machine's and of its container's."""
     import psutil
 
-    amounts = [psutil.virtual_memory().available]
-    for group in _control_groups("memory"):
-        if limits := _numbers(group, "memory.max", "memory.high", "memory.limit_in_bytes"):
-            used = sum(_numbers(group, "memory.current", "memory.usage_in_bytes"))
-            cached = dict(_FILE_CACHE.findall(_text(group / "memory.stat")))
-            used -= sum(map(int, cached.values()))
-            amounts.append(max(min(limits) - max(used, resident_bytes()), 0))
-    return min(amounts)
+    available = psutil.virtual_memory().available
+    for group, limit in memory_limits().items():
+        used = sum(_numbers(group, "memory.current", "memory.usage_in_bytes"))
+        cached = dict(_FILE_CACHE.findall(_text(group / "memory.stat")))
+        used = max(used - sum(map(int, cached.values())), resident_bytes())
+        available = min(available, max(limit - used, 0))
+    return available
+
+
+@cache
+def cpu_quotas() -> list[int]:
+    """Of the control groups that have one, in whole cores."""
+    files = "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"
+    found = (_numbers(group, *files) for group in _control_groups("cpu"))
+    return [math.ceil(numbers[0] / numbers[1]) for numbers in found if len(numbers) == 2]
+
+
+@cache
+def memory_limits() -> dict[Path, int]:
+    """Of the control groups that have one."""
+    files = "memory.max", "memory.high", "memory.limit_in_bytes"
+    found = {
+        group: min([_NO_LIMIT, *_numbers(group, *files)]) for group in _control_groups("memory")
+    }
+    return {group: limit for group, limit in found.items() if limit < _NO_LIMIT}
 
 
 def _control_groups(controller: str) -> Iterator[Path]:

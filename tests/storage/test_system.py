@@ -22,6 +22,8 @@ def machine(monkeypatch):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(16)))
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=64 * GiB))
     monkeypatch.setattr(system, "resident_bytes", lambda: 0)
+    for name in ("cpu_quotas", "memory_limits"):
+        monkeypatch.setattr(system, name, getattr(system, name).__wrapped__)  # without its cache
 
     def resources(membership, limits, mounts=""):
         files = {Path("/sys/fs/cgroup", name): text for name, text in limits.items()}
