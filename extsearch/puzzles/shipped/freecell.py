@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import pairwise
 
 from pysol_cards.cards import CardRenderer
 from pysol_cards.deal_game import Game
@@ -22,6 +23,8 @@ State = list[int]  # the place of each card, so that columns and cells have no o
 
 
 class FreeCell:
+    greedy_weight = 0.55
+
     def __init__(self, piles: dict[str, list[int]], cells: int):
         self.state_fields, self.start, self.cells = [6] * 52, [HOME] * 52, cells
         self.pile_of = {"home": "h", "cell": CELL_LETTERS[:cells], "column": COLUMN_DIGITS}
@@ -45,26 +48,28 @@ class FreeCell:
             load[self.supports[card][state[card]]] += 1
         return load
 
+    def moves(self, state: State, load: list[int]) -> Iterator[tuple[int, int]]:
+        for card in range(52):
+            if load[card] == 0 and state[card] != HOME:
+                if load[FOUNDATIONS + card % 4] == card // 4:
+                    yield card, HOME
+                if load[CELLS] < self.cells and state[card] != IN_CELL:
+                    yield card, IN_CELL
+                if load[BASES] < 8 and state[card] != AT_BASE:
+                    yield card, AT_BASE
+                for place in (ON_PARENT, ON_OTHER_PARENT):
+                    parent = self.supports[card][place]
+                    if parent < 52 and load[parent] == 0 and state[parent] > IN_CELL:
+                        yield card, place
+
     def successors(self, state: State) -> Iterator[tuple[str, State]]:
         load = self.loads(state)
-        for card in range(52):
-            if load[card] or state[card] == HOME:
-                continue
-            uncovers_safe = is_safe(self.supports[card][state[card]], load)
-            for place in range(AS_DEALT if card < 48 else ON_PARENT):  # kings have no parents
-                target = self.supports[card][place]
-                if place == HOME:
-                    fits = load[target] == card // 4
-                elif place < ON_PARENT:
-                    fits = load[target] < (self.cells if place == IN_CELL else 8)
-                else:
-                    fits = load[target] == 0 and state[target] > IN_CELL
-                if fits and place != state[card]:
-                    child = state.copy()
-                    child[card] = place
-                    if uncovers_safe or place == HOME:
-                        self.settle(child)
-                    yield f"{NAMES[card]}-{NAMES[target]}", child
+        for card, place in self.moves(state, load):
+            child = state.copy()
+            child[card] = place
+            if place == HOME or is_safe(self.supports[card][state[card]], load):
+                self.settle(child)
+            yield f"{NAMES[card]}-{NAMES[self.supports[card][place]]}", child
 
     def settle(self, state: State) -> None:
         load, suit = self.loads(state), 0
@@ -82,41 +87,56 @@ class FreeCell:
         return sum(state[card] == AS_DEALT for card in self.blockers)
 
     def greedy_score(self, state: State) -> int:
+        """Charges for disorder and for room in use. The weights were tuned on random deals."""
         load = self.loads(state)
-        score = 3 * load[CELLS] + 3 * load[BASES]
+        score = 3 * load[CELLS] + 2 * (max(load[FOUNDATIONS:CELLS]) - min(load[FOUNDATIONS:CELLS]))
         for top in range(52):
-            card, depth = top if load[top] == 0 and state[top] != HOME else BASES, 0
-            while card < 52:  # down the pile: worst is to bury what is soon wanted at home
-                support = self.supports[card][state[card]]
-                score += (
-                    2
-                    + (support < card)
-                    + 2 * depth // (1 + card // 4 - load[FOUNDATIONS + card % 4])
-                )
-                card, depth = support, depth + 1
+            card = top if load[top] == 0 and state[top] != HOME else BASES
+            above = put_above = 0
+            while card < 52:  # down the pile
+                support, is_as_dealt = self.supports[card][state[card]], state[card] == AS_DEALT
+                wait = card // 4 - load[FOUNDATIONS + card % 4]  # cards that go home before it
+                score += 3 + 3 * is_as_dealt + 2 * (support < card)
+                score += above * (wait == 0) + 2 * put_above // (1 + wait)
+                score += 8 - card // 12 if support == BASES else 0  # high cards make good bases
+                card, above, put_above = support, above + 1, put_above + (not is_as_dealt)
         return score
 
-    def spell(self, steps: Sequence[State | str]) -> Iterator[tuple[str, str]]:
-        """Follow states, or moves in standard notation, and yield each move's name and notation."""
-        state, pile_of = self.start, self.pile_of.copy()
-        for step in steps:
-            taken = {pile_of[NAMES[card]] for card in range(52) if state[card] != HOME}
-            moves = (
-                (name, pile_of[name[:2]] + pile, child)
-                for name, child in self.successors(state)
-                for pile in pile_of[name[3:]]
-                if pile not in taken or name[3:] not in ("cell", "column")
-            )
-            illegal = str(step), str(step), state
-            name, word, state = next((move for move in moves if step in move), illegal)
-            pile_of[name[:2]] = word[1:]
-            yield name, word
-
     def write_moves(self, path: list[State]) -> str:
-        return " ".join(word for _, word in self.spell(path[1:]))
+        pile_of, words = self.pile_of.copy(), []
+        for state, after in pairwise(path):
+            name = next(name for name, child in self.successors(state) if child == after)
+            words.append(spellings(name, state, pile_of)[0])
+            pile_of[name[:2]] = words[-1][1]
+        return " ".join(words)
 
-    def read_moves(self, text: str) -> list[str]:
-        return [name for name, _ in self.spell(re.findall(r"\w+", text.lower()))]
+    def read_moves(self, text: str) -> Iterator[str]:
+        pile_of, state = self.pile_of.copy(), self.start
+        for word in re.findall(r"\w+", text.lower()):
+            steps = self.successors(state)
+            legal = {each: step for step in steps for each in spellings(step[0], state, pile_of)}
+            name, state = legal.get(word, (word, state))  # `check` reports an illegal one
+            pile_of[name[:2]] = word[1:]
+            yield name
+
+    def draw_state(self, state: State) -> str:
+        def on(support: int) -> list[str]:
+            cards = (card for card in range(52) if self.supports[card][state[card]] == support)
+            return [" ".join([NAMES[card], *on(card)]) for card in cards]
+
+        homes = (f"{SUITS[i]}-{('0' + RANKS)[len(on(FOUNDATIONS + i))]}" for i in range(4))
+        columns = [*sorted(on(BASES), key=lambda cards: self.pile_of[cards[:2]]), *[""] * 8][:8]
+        head = f"Foundations: {' '.join(homes)}\nFreecells: {' '.join(on(CELLS))}"
+        return "\n: ".join([head, *columns])
+
+
+def spellings(name: str, state: State, pile_of: dict[str, str]) -> list[str]:
+    """A move in standard notation, such as 3a. Any empty cell or column will do."""
+    card, target = name.split("-")
+    if target not in ("cell", "column"):
+        return [pile_of[card] + pile_of[target]]
+    taken = [pile_of[NAMES[other]] for other in range(52) if IN_CELL <= state[other] <= AT_BASE]
+    return [pile_of[card] + pile for pile in pile_of[target] if pile not in taken]
 
 
 def is_safe(card: int, load: list[int]) -> bool:

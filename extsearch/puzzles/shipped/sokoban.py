@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 ROW = re.compile(r"(?=.*[#@$])[-_\s#*$.@+|]+|[-_\s\d]*#.*#")  # XSB's marks, or a wall at each end
+SIDES = "RDLU"  # `side ^ 2` is the opposite. A walk tries the last first, towards square 0.
 LOST = 10**6  # the pushes from a square where a box can reach no goal
 
 State = list[int]  # the squares of the player and, in rising order, of the boxes
@@ -28,14 +29,15 @@ class Sokoban:
                     self.pushes[box] = self.pushes[square] + 1
                     queue.append(box)
 
-    def walk(self, state: State) -> list[int]:
-        """For each square, 1 + the player's steps to it; 0 if out of reach; -1 if not empty."""
+    def walk(self, state: State, until: int, shortest: bool = False) -> list[int]:
+        """For each square, 1 + the player's steps to it; 0 if not reached; -1 if not empty."""
         steps = [0] * (self.wall + 1)
         for square in state:
             steps[square] = -1
         steps[self.wall], steps[state[0]] = -1, 1
         queue = [state[0]]
-        for square in queue:
+        while queue and steps[until] <= 0:
+            square = queue.pop(0) if shortest else queue.pop()
             for other in self.beside[square]:
                 if steps[other] == 0:
                     steps[other] = steps[square] + 1
@@ -43,7 +45,7 @@ class Sokoban:
         return steps
 
     def successors(self, state: State) -> Iterator[tuple[str, State]]:
-        steps = self.walk(state)
+        steps = self.walk(state, until=self.wall)
         for i, box in enumerate(state[1:]):
             for side, target in enumerate(self.beside[box]):
                 if steps[target] >= 0 and steps[self.beside[box][side ^ 2]] > 0:
@@ -53,10 +55,13 @@ class Sokoban:
 
     def canonical_form(self, state: State) -> State:
         """Walking is free, so the player may as well stand on the first square in reach."""
-        steps, player = self.walk(state), 0
+        player, boxes = 0, state[1:]
+        while player in boxes:
+            player += 1
+        steps = self.walk(state, until=player)
         while steps[player] <= 0:
             player += 1
-        return [player, *state[1:]]
+        return [player, *boxes]
 
     def is_goal(self, state: State) -> bool:
         return self.heuristic(state) == 0
@@ -66,24 +71,24 @@ class Sokoban:
         return pushes if pushes < LOST else math.inf
 
     def push_name(self, box: int, side: int) -> str:
-        return f"r{self.floor[box][0] + 1}c{self.floor[box][1] + 1}{'LURD'[side]}"
+        return f"r{self.floor[box][0] + 1}c{self.floor[box][1] + 1}{SIDES[side]}"
 
     def write_moves(self, path: list[State]) -> str:
         text = ""
         for before, after in pairwise(path):
             side = self.beside[after[0]].index(*set(after[1:]) - set(before[1:]))
-            steps, letters = self.walk(before), "LURD"[side]
-            square = self.beside[after[0]][side ^ 2]
+            square, letters = self.beside[after[0]][side ^ 2], SIDES[side]
+            steps = self.walk(before, until=square, shortest=True)
             while square != before[0]:  # back along the player's shortest walk
                 side = [steps[other] for other in self.beside[square]].index(steps[square] - 1)
-                square, letters = self.beside[square][side], "lurd"[side ^ 2] + letters
+                square, letters = self.beside[square][side], SIDES[side ^ 2].lower() + letters
             text += letters
         return text
 
     def read_moves(self, text: str) -> Iterator[str]:
         player, boxes = self.start[0], set(self.start[1:])
         for step, letter in enumerate("".join(text.split()), 1):
-            side = "LURD".find(letter.upper())
+            side = SIDES.find(letter.upper())
             if side < 0 or (player := self.beside[player][side]) == self.wall:
                 raise ValueError(f"the player cannot take step {step}, {letter!r}")
             if player in boxes:
@@ -99,8 +104,7 @@ class Sokoban:
 
 
 def around(row: int, column: int) -> list[tuple[int, int]]:
-    """Left, up, right and down, so that `side ^ 2` is the opposite side."""
-    return [(row, column - 1), (row - 1, column), (row, column + 1), (row + 1, column)]
+    return [(row, column + 1), (row + 1, column), (row, column - 1), (row - 1, column)]
 
 
 def split_positions(lines: Iterable[str]) -> Iterator[str]:
