@@ -116,15 +116,15 @@ class ReadPosition(OwnPuzzle):
         That position's start may mean something else here, as in another deal of cards. So it is
         taken only if both positions draw it alike.
         """
-        if self._notation("draw_state") and not text.lstrip().startswith(("[", "(")):
+        if self._extra("draw_state") and not text.lstrip().startswith(("[", "(")):
             with suppress(InputError):
                 other = self.family.position(text)
                 if self.draw(other.start) == other.draw(other.start):
                     return other.start
         return super().read(text)
 
-    def _notation(self, name: str) -> Any:
-        return super()._notation(name) or optional(self.family.rules, name)
+    def _extra(self, name: str) -> Any:
+        return super()._extra(name) or optional(self.family.rules, name)
 
 
 def define(given: Any, name: str = "", recipe: Recipe | None = None) -> Any:

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +13,7 @@ from extsearch.domain.kernels import Kernel, States, expand_all
 from extsearch.domain.puzzle import Heuristic, Puzzle
 from extsearch.domain.shape import Outgrown, Shape
 from extsearch.errors import IllegalMove, InputError
-from extsearch.options import Resources
+from extsearch.options import MAX_WEIGHT, Method, Resources
 from extsearch.puzzles.custom.audit import Auditor
 from extsearch.puzzles.custom.batch_form import BatchForm
 from extsearch.puzzles.custom.callbacks import INFINITE_H, checked_cost
@@ -179,6 +181,16 @@ class OwnPuzzle(Puzzle[Any]):
     def guide(self, resources: Resources) -> Heuristic:
         return self.heuristic("auto", resources)
 
+    def plan(self, asked: Method, resources: Resources) -> list[Method]:
+        (method,) = super().plan(asked, resources)
+        weight = self._extra("greedy_weight")
+        if weight is None or method.heuristic != "auto" or method.weight != 1:
+            return [method]
+        if not isinstance(weight, Real) or not 0 <= float(weight) <= MAX_WEIGHT:
+            raise InputError(f"greedy_weight must be from 0 to {MAX_WEIGHT}, not {weight!r}")
+        # A weight of exactly 1 would ask for the engine's own default.
+        return [replace(method, weight=math.nextafter(1, 2) if weight == 1 else float(weight))]
+
     def _kernel(self, make: Callable[..., Kernel], *arguments: Any) -> Kernel:
         """The search, its audit and the replay of its solution share their kernels."""
         key = *arguments, self.shape
@@ -247,18 +259,19 @@ class OwnPuzzle(Puzzle[Any]):
 
     # Text
 
-    def _notation(self, name: str) -> Any:
+    def _extra(self, name: str) -> Any:
+        """An optional name that is no part of the rules."""
         return optional(self.rules, name)
 
     def write_moves(self, path: Sequence[Any]) -> str | None:
-        if not (write := self._notation("write_moves")):
+        if not (write := self._extra("write_moves")):
             return None
         with users_code():
             text = write([self._fresh(state) for state in path])
             return text if isinstance(text, str) else " ".join(map(str, text))
 
     def read_moves(self, text: str) -> list[str] | None:
-        if not (read := self._notation("read_moves")):
+        if not (read := self._extra("read_moves")):
             return None
         with users_code():
             try:
@@ -267,7 +280,7 @@ class OwnPuzzle(Puzzle[Any]):
                 raise IllegalMove(f"The moves are illegal: {error}") from None
 
     def draw(self, state: Any) -> str:
-        draw = self._notation("draw_state")
+        draw = self._extra("draw_state")
         return self._call(draw, state, str) if draw else self.write(state)
 
     def write(self, state: Any) -> str:

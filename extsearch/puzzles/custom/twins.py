@@ -18,7 +18,9 @@ from extsearch.puzzles.custom.callbacks import HUGE, checked_bounds
 T = TypeVar("T")
 
 _NO_TABLES = Resources(memory=0, threads=1)
-_FEW_PAIRS = 256  # so many are compared in full even by the interpreter
+# Comparing every child with its canonical form takes the square of the branching, so where that is
+# large a sample must do: so many moves for each state, but never fewer than for a full batch.
+_COMPILED_MOVES, _INTERPRETED_MOVES, _FULL_BATCH = 64, 16, 256
 
 
 class Difference(InputError):
@@ -180,10 +182,16 @@ class Twins:
                     source = puzzle.write(batch.states[surplus[0]])
                     raise Difference(f"only the {form} form moves from {source} to {surplus[1]}")
         if puzzle.is_symmetric:
-            affordable = max(len(batch.states), _FEW_PAIRS)
+            affordable = self._affordable_pairs(len(batch.states), len(played.children))
             self._compare_classes(played.children, plain.children, affordable)
 
     # Symmetry
+
+    def _affordable_pairs(self, states: int, children: int) -> int:
+        if self._exhaustive or not children:
+            return children
+        moves = _INTERPRETED_MOVES if self._puzzle.expander().interpreted else _COMPILED_MOVES
+        return math.ceil(max(states, _FULL_BATCH) * moves * states / children)
 
     def _require_canonical(self, states: list[Any]) -> None:
         write = self._puzzle.write
@@ -207,7 +215,7 @@ class Twins:
         for state, form in pairs:
             if (is_goal := puzzle.is_goal(state)) != puzzle.is_goal(form):
                 raise self._false_symmetry(state, form, is_goal, "is a goal")
-        if len(pairs) > affordable and puzzle.expander().interpreted and not self._exhaustive:
+        if len(pairs) > affordable:
             pairs = random.Random(0).sample(pairs, affordable)
         if not pairs:
             return

@@ -11,6 +11,7 @@ import pytest
 
 import extsearch
 from extsearch import InputError, OwnPuzzle, check_puzzle, solve
+from extsearch.options import Method
 from extsearch.puzzles.custom import audit
 
 SEARCHES = ["astar", "any", "idastar", "dfs"]
@@ -222,6 +223,18 @@ def test_a_wild_greedy_score_steers_but_proves_nothing():
     scores = count()
     blocked = grid(greedy_score=lambda _: next(scores), heuristic=lambda _: math.inf)
     assert solve(blocked, search="any").expanded == 0
+
+
+@pytest.mark.parametrize("weight", [0, 0.5, 1, 3])
+def test_a_definition_may_choose_the_weight_of_its_score(weight):
+    puzzle = grid(greedy_score=lambda cell: 1000 - sum(cell), greedy_weight=weight)
+    assert puzzle.plan(Method("any"), None)[0].weight == pytest.approx(weight)
+    assert puzzle.plan(Method("any", weight=7), None)[0].weight == 7
+    assert puzzle.plan(Method("astar"), None)[0].weight == 1
+    result = solve(puzzle, search="any")
+    assert result.lower_bound <= result.cost == 14
+    with pytest.raises(InputError, match="greedy_weight must be"):
+        solve(grid(greedy_weight="1"), search="any")
 
 
 class Ring:
