@@ -3,15 +3,17 @@
 Peers are built elsewhere and named by path. Run it on an idle machine.
 
     python -m tools.bench gaps PATH/gaps_baseline
+    python -m tools.bench freecell PATH/depth-dbm-fc-solver
     python -m tools.bench features
 """
 
 import click
 
-from tools.benchmarks import features, gaps, tiles
+from tools.benchmarks import features, gaps, shipped, tiles
 from tools.benchmarks.harness import deal, ours
 
 _COMMANDS = [gaps.gaps, gaps.tree, gaps.cluster, tiles.manhattan, tiles.korf100, features.features]
+_COMMANDS += [shipped.freecell, shipped.hanoi, shipped.heapq, shipped.startup, shipped.batch]
 
 
 @click.group(help=__doc__, commands=_COMMANDS)

@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pysol_cards.cards import CardRenderer
-from pysol_cards.deal_game import Game
-from pysol_cards.random_base import RandomBase
+from pysol_cards.random import LCRandom31
 
 RANKS, SUITS, CELL_LETTERS, COLUMN_DIGITS = "A23456789TJQK", "CDSH", "abcdefgi", "12345678"
 # A card is 4 * rank + suit, both from 0. It rests on a support: a card, or one of these.
@@ -154,9 +152,8 @@ def read_position(text: str) -> FreeCell:
     if deal := re.fullmatch(one_line_pattern, text.strip(", \t\n"), re.IGNORECASE):
         if not 1 <= int(deal[1]) < 2**33:
             raise ValueError(f"there is no deal {deal[1]}: they run from 1 to {2**33 - 1}")
-        text = Game("freecell", int(deal[1]), RandomBase.DEALS_MS).calc_layout_string(
-            CardRenderer(True)
-        )
+        cards = LCRandom31(int(deal[1])).shuffle([rank + suit for rank in RANKS for suit in "CDHS"])
+        text = "\n".join(" ".join(cards[51 - column :: -8]) for column in range(8))
     text = text.upper().replace("10", "T").translate(str.maketrans("♣♦♠♥,;", SUITS + "  "))
     home, in_cells, columns = [], {}, []
     for label, _, words in (line.rpartition(":") for line in text.strip().splitlines()):
@@ -171,13 +168,10 @@ def read_position(text: str) -> FreeCell:
     cells, piles = int(*option or [4]), in_cells | {str(i): c for i, c in enumerate(columns, 1)}
     found, deck = Counter(sum(piles.values(), home)), Counter(NAMES[:52])
     for name in (found - deck) + (deck - found):
-        raise ValueError(
-            f"{name} appears {found[name]} times" if deck[name] else f"{name} is not a card"
-        )
+        fault = f"appears {found[name]} times" if name in deck else "is not a card"
+        raise ValueError(f"{name} {fault}")
     if len(columns) != 8:
-        raise ValueError(
-            f"a layout has a line for each of 8 columns (: if empty), not {len(columns)}"
-        )
+        raise ValueError(f"write 8 columns, a line each (: if it is empty), not {len(columns)}")
     if len(in_cells) > cells:
         raise ValueError(f"{len(in_cells)} cards do not fit in {cells} cells")
     return FreeCell({pile: [*map(NAMES.index, names)] for pile, names in piles.items()}, cells)
