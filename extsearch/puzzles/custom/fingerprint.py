@@ -23,6 +23,7 @@ from xxhash import xxh3_128, xxh3_128_intdigest
 from extsearch.puzzles.custom.contents import Contents, cell_contents, is_dunder
 from extsearch.puzzles.custom.data_files import files_read, relative_to
 from extsearch.puzzles.custom.function_text import FunctionText, function_text
+from extsearch.puzzles.custom.names import HASH_SEED
 from extsearch.puzzles.custom.users_code import optional, users_code
 
 RULES = (
@@ -30,8 +31,6 @@ RULES = (
     *("pack", "unpack", "batch_successors", "batch_is_goal", "batch_heuristic"),
     *("batch_canonical_form", "state_fields", "read_position"),
 )
-
-HASH_SEED = "6640"  # the command line's
 
 _ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _PLAIN = _ATOMS | {tuple, list}
