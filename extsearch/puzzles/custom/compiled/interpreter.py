@@ -14,6 +14,8 @@ from extsearch.puzzles.custom import callbacks
 from extsearch.puzzles.custom.compiled.layout import Layout
 from extsearch.puzzles.custom.form import MAX_SCORE, Estimate
 
+Interpret = Callable[[list[list[int]]], Any]  # does for some states what a kernel does
+
 MAX_SUCCESSORS = 1 << 20
 
 
@@ -98,11 +100,11 @@ def _bound(function: Any, state: list[int]) -> int:
         ) from None
 
 
-def expander(expand_states: Callable[[list[list[int]]], Any], layout: Layout) -> Kernel:
+def expander(expand_states: Interpret, layout: Layout) -> Kernel:
     return callbacks.expander(lambda packed: expand_states(_unpack(layout, packed)), layout.words)
 
 
-def evaluator(evaluate_states: Callable[[list[list[int]]], Any], layout: Layout) -> Kernel:
+def evaluator(evaluate_states: Interpret, layout: Layout) -> Kernel:
     return callbacks.evaluator(
         lambda packed: evaluate_states(_unpack(layout, packed)), layout.words
     )
