@@ -165,13 +165,13 @@ def read_position(text: str) -> FreeCell:
             in_cells = {letter: [word] for letter, word in slots if word.strip("- ")}
         else:
             columns.append(words.split())
+    if (count := len(columns)) != 8:
+        raise ValueError(f"write a deal's number, or 8 columns (: if empty), not {count} lines")
     cells, piles = int(*option or [4]), in_cells | {str(i): c for i, c in enumerate(columns, 1)}
     found, deck = Counter(sum(piles.values(), home)), Counter(NAMES[:52])
     for name in (found - deck) + (deck - found):
         fault = f"appears {found[name]} times" if name in deck else "is not a card"
         raise ValueError(f"{name} {fault}")
-    if len(columns) != 8:
-        raise ValueError(f"write 8 columns, a line each (: if it is empty), not {len(columns)}")
     if len(in_cells) > cells:
         raise ValueError(f"{len(in_cells)} cards do not fit in {cells} cells")
     return FreeCell({pile: [*map(NAMES.index, names)] for pile, names in piles.items()}, cells)

@@ -96,6 +96,8 @@ def read_position(text: str) -> PegSolitaire:
     marks = sorted(set(drawn.values()), key=MARKS.find)
     if len(marks) != 2 or marks[0] not in MARKS:
         raise ValueError(f"write english or french, or draw with x, . and spaces, not with {marks}")
+    if marks[0] != "x" and [*drawn.values()].count(marks[0]) == 1:
+        raise ValueError(f"the one {marks[0]} may be a peg or a vacancy: draw pegs as x")
     top, left = map(min, zip(*drawn, strict=True))
     gap = math.gcd(*(column - left for _, column in drawn)) or 1  # from one column to the next
     pegs = {(r - top, (c - left) // gap): int(mark == marks[0]) for (r, c), mark in drawn.items()}

@@ -89,11 +89,13 @@ class Sokoban:
         player, boxes = self.start[0], set(self.start[1:])
         for step, letter in enumerate("".join(text.split()), 1):
             side = SIDES.find(letter.upper())
-            if side < 0 or (player := self.beside[player][side]) == self.wall:
+            player = self.beside[player][side] if side >= 0 else self.wall
+            pushed_to = {self.beside[player][side]} if player in boxes else set()
+            if player == self.wall or pushed_to & {self.wall, *boxes}:
                 raise ValueError(f"the player cannot take step {step}, {letter!r}")
-            if player in boxes:
+            if pushed_to:
                 yield self.push_name(player, side)
-                boxes = boxes - {player} | {self.beside[player][side]}
+                boxes = boxes - {player} | pushed_to
 
     def draw_state(self, state: State) -> str:
         rows = [list(row) for row in self.rows]

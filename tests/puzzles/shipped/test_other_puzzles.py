@@ -144,6 +144,7 @@ def test_spellings_of_one_position(name, clean, texts):
         (rush_hour, "AAooooo\nooooo\n" + "oooooo\n" * 4, "not square"),
         (peg, "german", "english or french"),
         (peg, "xo.\nxxx", "english or french"),
+        (peg, "...\n.o.", "a peg or a vacancy"),
         (peg, "x" * 26 + ".", "at most 26"),
         (peg, "  .\n x x\nx x x", "triangular"),
         (pancake, "1 2 2", "3 is missing"),

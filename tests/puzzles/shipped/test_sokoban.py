@@ -106,7 +106,9 @@ def test_a_bad_level_is_refused_whole(level, cause):
         read_position(text)
 
 
-@pytest.mark.parametrize(("lurd", "cause"), [("u u", "step 2, 'u'"), ("ux", "step 2, 'x'")])
+@pytest.mark.parametrize(
+    ("lurd", "cause"), [("u u", "step 2, 'u'"), ("ux", "step 2, 'x'"), ("lll", "step 1, 'l'")]
+)
 def test_bad_steps(lurd, cause):
     with pytest.raises(ValueError, match=cause):
         list(read_position(LEVEL).read_moves(lurd))
