@@ -25,9 +25,7 @@ from extsearch.domain.shape import Outgrown, Shape
 from extsearch.errors import InputError
 from extsearch.jit import Pointer, call, i64, inline, scratch
 from extsearch.puzzles.custom.form import MAX_SCORE
-from extsearch.puzzles.custom.users_code import optional, users_code
-
-__all__ = ["optional", "users_code"]
+from extsearch.puzzles.custom.users_code import users_code
 
 INFINITE_H = "the heuristic is infinite"
 MAX_WORDS = 512
