@@ -40,8 +40,7 @@ def report_run(
             statuses.add(exits.ABORTED)
         report.event(event)
 
-    signals.exit_when_stuck(exits.INTERRUPTED)
-    with signals.deferred(), closing(report):
+    with signals.exiting_when_stuck(exits.INTERRUPTED), signals.deferred(), closing(report):
         results = run(on_event=listen, **options)
         for result in results:
             try:

@@ -1,22 +1,20 @@
 """One position: each stage of its plan in turn, and then its Result."""
 
 import math
-import time
-from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache, partial
-from operator import itemgetter
 from typing import Any
 
 from extsearch.domain.puzzle import Heuristic, Puzzle
 from extsearch.domain.shape import Outgrown, Shape
 from extsearch.engine.search import Progress, Search
-from extsearch.events import Building, Compiling, Iteration, Remark, Result, Status
+from extsearch.events import Compiling, Result
 from extsearch.jit.progress import on_compiler_pass
 from extsearch.runs import results, signals
 from extsearch.runs.checkpoint import Checkpoint, Snapshot
+from extsearch.runs.narrator import Narrator
 from extsearch.runs.searches import Searches, heuristic_for
 from extsearch.runs.settings import Settings
 from extsearch.runs.store import RunStore
@@ -71,13 +69,13 @@ class _Stages:
         settings: Settings,
     ) -> None:
         self._number, self._puzzle = number, puzzle
-        self._store, self._searches, self._tell = store, searches, settings.on_event
+        self._store, self._searches = store, searches
         self._checkpoint = self._last_checkpoint()
+        self._narrator = Narrator(number, settings.on_event, self._checkpoint.progress)
         self._heuristic: Heuristic | None = None
         self._seconds_left = math.inf if settings.time_limit is None else settings.time_limit
         self._stage_seconds = 0.0  # in this run
         self._charged_until = 0.0  # by the store's clock; opening a search is not charged
-        self._announced_f, self._status_at = -1, 0.0
 
     def solve(self) -> Result:
         """Raises KeyboardInterrupt, with the search saved, if the run is interrupted."""
@@ -102,20 +100,20 @@ class _Stages:
 
     def _run_stage(self) -> None:
         """Search until there is a verdict, the stage's budget is spent, or the run must stop."""
-        number, checkpoint, store = self._number, self._checkpoint, self._store
+        checkpoint, store = self._checkpoint, self._store
         self._prepare()
         if checkpoint.progress.verdict:  # reached in an earlier run
             return
-        with store.searching(number, checkpoint.stage), closing(self._open()) as search:
+        with store.searching(self._number, checkpoint), closing(self._open()) as search:
             snapshot = partial(self._searches.snapshot, search, checkpoint)
             self._report(snapshot)
             while not self._is_over():
                 self._advance(search)
                 self._report(snapshot)
                 if not self._is_over():
-                    store.checkpoint_if_due(number, checkpoint, snapshot, self._seconds_left)
+                    store.checkpoint_if_due(snapshot, self._seconds_left)
             if not self._hands_over():
-                store.save_if_kept(number, checkpoint, snapshot)
+                store.save_if_kept(snapshot)
 
     def _is_over(self) -> bool:
         must_stop = signals.received() or self._seconds_left <= 0
@@ -142,17 +140,16 @@ class _Stages:
     def _prepare(self) -> None:
         """Make the stage's heuristic, which may compile kernels and build tables."""
         signals.check()
-        self._announce_iterations()
         checkpoint = self._checkpoint
-        resources = replace(self._searches.resources, report=self._report_building)
+        self._narrator.iterations(checkpoint.progress)
+        resources = replace(self._searches.resources, report=self._narrator.building)
         self._puzzle = self._puzzle.with_shape(checkpoint.shape)
         self._heuristic = heuristic_for(self._puzzle, checkpoint, resources)
         checkpoint.dead_end_rules = list(self._heuristic.dead_end_rules if self._heuristic else ())
 
     def _open(self) -> Search:
         search = self._searches.open(self._number, self._puzzle, self._checkpoint, self._heuristic)
-        self._stage_seconds, self._status_at = 0.0, time.monotonic()
-        self._charged_until = self._store.clock()
+        self._stage_seconds, self._charged_until = 0.0, self._store.clock()
         return search
 
     def _advance(self, search: Search) -> None:
@@ -178,50 +175,27 @@ class _Stages:
             self._checkpoint.shape = shape
             self._checkpoint.progress.seconds = checkpoint.progress.seconds
             return
-        if (
-            checkpoint.stage_expanded > _NOTABLE_EXPANSIONS
-            or self._stage_seconds > _NOTABLE_SECONDS
-        ):
+        lost_expansions, lost_seconds = checkpoint.stage_expanded, self._stage_seconds
+        if lost_expansions > _NOTABLE_EXPANSIONS or lost_seconds > _NOTABLE_SECONDS:
             what = "a state" if shape.words > checkpoint.shape.words else "a cost"
-            self._remark(f"{what} needs more room than any before it, so the search starts again")
+            self._narrator.starting_again(f"{what} needs more room than any before it")
         checkpoint.repeat_stage(shape)
         self._store.begin_stage(self._number, checkpoint)
 
     def _begin_afresh(self) -> None:
-        self._remark("release 0.2.0 may have misread these states, so the search starts again")
+        self._narrator.starting_again("release 0.2.0 may have misread these states")
         checkpoint = self._checkpoint
         checkpoint.progress, checkpoint.upgraded = Progress(), False
         checkpoint.repeat_stage(checkpoint.shape)
         self._store.begin_stage(self._number, checkpoint)
 
     def _report(self, snapshot: Callable[[], Snapshot]) -> None:
+        progress, narrator = self._checkpoint.progress, self._narrator
         try:
-            for text in self._puzzle.remarks():
-                self._tell(Remark(text))
-            self._announce_iterations()
-            if time.monotonic() - self._status_at >= _SLICE_SECONDS:
-                self._report_status()
+            narrator.remarks(self._puzzle)
+            narrator.iterations(progress)
+            if narrator.is_status_due(progress):
+                narrator.status(progress, self._seconds_left, self._store.file_bytes)
         except BaseException:  # of the listener, as at a closed pipe: the search itself is sound
-            self._store.save(self._number, self._checkpoint, snapshot)
+            self._store.save(snapshot)
             raise
-
-    def _remark(self, text: str) -> None:
-        self._tell(Remark(text, self._number))
-
-    def _announce_iterations(self) -> None:
-        iterations = self._checkpoint.progress.iterations
-        new = bisect_right(iterations, self._announced_f, key=itemgetter(0))
-        for f, expanded in iterations[new:]:
-            self._announced_f = f
-            self._tell(Iteration(self._number, f, expanded))
-
-    def _report_status(self) -> None:
-        self._status_at, progress = time.monotonic(), self._checkpoint.progress
-        f = progress.iterations[-1][0] if progress.iterations else None
-        left = None if math.isinf(self._seconds_left) else self._seconds_left
-        disk = self._store.file_bytes
-        self._tell(Status(self._number, f, progress.expanded, progress.seconds, left, disk))
-
-    def _report_building(self, task: str, done: int, total: int) -> None:
-        signals.check()
-        self._tell(Building(task, done, total))

@@ -11,7 +11,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,7 @@ from extsearch_storage import system
 
 _GRACE_SECONDS = 4.0  # a step of a search that has not ended so long after a signal is stuck
 _ECHO_SECONDS = 0.5  # a wrapper such as `timeout` or `make` may deliver one signal twice
+_GAVE_UP = b"The search did not stop. Its store, if it has one, is at its last checkpoint.\n"
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -135,26 +136,35 @@ def _repeat_signal(received_at: float) -> None:
         time.sleep(_GRACE_SECONDS)
 
 
-def exit_when_stuck(status: int) -> None:
+@contextmanager
+def exiting_when_stuck(status: int) -> Iterator[None]:
     """For a command: end the process if an `interruptible` block outlasts every signal.
 
     No exception can stop a compiled loop, or Python that catches them all. Like a crash, this
-    leaves the last checkpoint whole.
+    leaves the last checkpoint whole. Python writes each signal's number to the wake-up socket at
+    once, even while no handler can run.
     """
-
-    def watch(reader: socket.socket, _writer_kept_open: socket.socket) -> None:
-        while reader.recv(1)[0] not in _SIGNALS:
-            pass
-        stuck_seconds = 0
-        while stuck_seconds < 2 * _GRACE_SECONDS:
-            time.sleep(1)
-            stuck_seconds = stuck_seconds + 1 if _main.is_interruptible else 0
-        try:
-            os.write(2, b"The search did not stop. `extsearch stores` lists any that is kept.\n")
-        finally:
-            os._exit(status)
-
     reader, writer = socket.socketpair()
+    is_over = threading.Event()
+
+    def watch() -> None:
+        with reader:
+            while (number := reader.recv(1)) and number[0] not in _SIGNALS:
+                pass
+            stuck_seconds = 0
+            while not is_over.wait(1):
+                stuck_seconds = stuck_seconds + 1 if _main.is_interruptible else 0
+                if stuck_seconds >= 2 * _GRACE_SECONDS:
+                    with suppress(OSError):
+                        os.write(2, _GAVE_UP)
+                    os._exit(status)
+
     writer.setblocking(False)
-    signal.set_wakeup_fd(writer.fileno())
-    threading.Thread(target=watch, args=(reader, writer), daemon=True).start()
+    before = signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        signal.set_wakeup_fd(before)
+        writer.close()

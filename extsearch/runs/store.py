@@ -122,7 +122,8 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
         self._puzzles: dict[int, Puzzle[Any]] = {}  # that are not to be rebuilt
         self._reported = 0  # results that the caller has taken
         self._unfinished: set[int] = set()  # positions whose search can go on
-        self._unsaved: bytes | None = None  # the prefix of piles that no snapshot describes yet
+        self._search: tuple[int, Checkpoint]  # the position that is being searched
+        self._is_saved = True  # whether a snapshot describes its piles as they are
         self._remove_shards: Callable[[], None] | None = None  # of the current stage
         # What is on disk must stay until the checkpoint that needs it has been replaced.
         self._dropped_piles: list[bytes] = []
@@ -273,43 +274,36 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
         self._remove_shards = remove
 
     @contextmanager
-    def searching(self, number: int, stage: int) -> Iterator[None]:
+    def searching(self, number: int, checkpoint: Checkpoint) -> Iterator[None]:
         """Around a search. Unless it ends in `save`, its piles go back to the last commit."""
-        self._unsaved = self.piles_prefix(number, stage)
+        self._search, self._is_saved = (number, checkpoint), False
         try:
             yield
         finally:
             with signals.protected():
-                if self._unsaved:
-                    self._store.forget(self._unsaved)
-                self._unsaved = None
+                if not self._is_saved:
+                    self._store.forget(self.piles_prefix(number, checkpoint.stage))
 
-    def save(self, number: int, checkpoint: Checkpoint, snapshot: Callable[[], Snapshot]) -> None:
+    def save(self, snapshot: Callable[[], Snapshot]) -> None:
         """Make the search as it stands, between two steps, part of the next commit."""
         with signals.protected():
-            self._put_search(number, checkpoint, snapshot())
+            self._put_search(*self._search, snapshot())
+            self._is_saved = True
 
-    def save_if_kept(
-        self, number: int, checkpoint: Checkpoint, snapshot: Callable[[], Snapshot]
-    ) -> None:
+    def save_if_kept(self, snapshot: Callable[[], Snapshot]) -> None:
         """At the end of a position's last stage, or of its time."""
+        _, checkpoint = self._search
         is_final = checkpoint.progress.verdict is not None
         if self._keeps_states(is_final) or (signals.received() and not is_final):
-            self.save(number, checkpoint, snapshot)
+            self.save(snapshot)
 
-    def checkpoint_if_due(
-        self,
-        number: int,
-        checkpoint: Checkpoint,
-        snapshot: Callable[[], Snapshot],
-        seconds_left: float,
-    ) -> None:
+    def checkpoint_if_due(self, snapshot: Callable[[], Snapshot], seconds_left: float) -> None:
         with signals.protected():
             self._attend_to_input()
             if self._is_due(seconds_left):
-                self.save(number, checkpoint, snapshot)
+                self.save(snapshot)
                 self.commit(wait=False)
-                self._unsaved = self.piles_prefix(number, checkpoint.stage)
+                self._is_saved = False
 
     def begin_stage(self, number: int, checkpoint: Checkpoint) -> None:
         """The checkpoint has moved on to a new stage, and the states of the last one can go."""
@@ -323,7 +317,6 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
         put(_key(_SEARCH, number, _CHECKPOINT), documents.of_checkpoint(checkpoint))
         put(_key(_SEARCH, number, _SNAPSHOT), snapshot and documents.of_snapshot(snapshot))
         self._unfinished.add(number)
-        self._unsaved = None
 
     def _keeps_states(self, is_final: bool) -> bool:
         """`verify` needs those of a finished search, and `resume` those of any other."""

@@ -22,7 +22,7 @@ from extsearch.runs.checkpoint import Checkpoint
 from extsearch.runs.inspection import StoredRun
 from extsearch.runs.listing import remove_dead_scratch
 from extsearch.runs.searches import heuristic_for
-from extsearch.runs.second_opinion import require_no_contradiction
+from extsearch.runs.second_opinion import contradiction
 from extsearch_storage import folder as folders
 from extsearch_storage.store import StoreLimits, open_environment
 
@@ -77,16 +77,14 @@ class _Verifier:
         except (Refuted, Misread) as refutation:
             report.accepted, report.reason = False, str(refutation)
         except Outgrown:
-            report.accepted, report.reason = (
-                False,
-                "the rules give successors that the search never met",
-            )
+            report.accepted, report.reason = False, "the rules give more than the search met"
         return report
 
     def _check_claim(self, result: Result, checkpoint: Checkpoint | None) -> None:
         self._report.claim = _claim(result)
-        if registry.is_from_release_0_2(self._run.reader.description(self._number)):
-            require_no_contradiction(self._puzzle, result, self._resources.memory)
+        is_old = registry.is_from_release_0_2(self._run.reader.description(self._number))
+        if is_old and (reason := contradiction(self._puzzle, result, self._resources.memory)):
+            raise Refuted(reason)
         if result.verdict == "solved":
             self._solution(result, checkpoint)
         elif result.verdict == "unsolvable":
@@ -99,7 +97,7 @@ class _Verifier:
             states.buckets("open")
             states.buckets("closed")
 
-    def _solution(self, result: Any, checkpoint: Checkpoint | None) -> None:
+    def _solution(self, result: Result, checkpoint: Checkpoint | None) -> None:
         report = self._report
         _replay(self._puzzle, result, checkpoint)
         report.checked.append("the moves are legal and reach a goal")
@@ -137,10 +135,10 @@ class _Verifier:
             members = self._closure(checkpoint, None)
             report.checked.append(
                 f"{members:,} stored states hold no goal, and the start and each of their "
-                f"successors is one of them{' or a dead end' * bool(checkpoint.dead_end_rules)}"
+                f"successors is one of them{' or a dead end' if checkpoint.dead_end_rules else ''}"
             )
 
-    def _count(self, result: Any) -> None:
+    def _count(self, result: Result) -> None:
         report = self._report
         members = self._closure(None, None)
         if members != result.states or sum(result.by_depth or [members]) != members:
@@ -148,9 +146,8 @@ class _Verifier:
         report.checked.append(
             f"{members:,} distinct states hold the start and all their successors"
         )
-        report.trusted.append(
-            "that each stored state can be reached" + ", and at what depth" * bool(result.by_depth)
-        )
+        depths = ", and at what depth" if result.by_depth else ""
+        report.trusted.append(f"that each stored state can be reached{depths}")
 
     def _closure(self, checkpoint: Checkpoint | None, length: int | None) -> int:
         """`checkpoint` names the heuristic, and is None for a count."""

@@ -58,7 +58,7 @@ def summary_text(summary: Summary) -> str:
             ("Lower bound", summary.lower_bound),
             ("Best solution", summary.length),
             ("Expanded", f"{summary.expanded:,} in {summary.seconds:.1f} seconds{rate}"),
-            ("Open", f"{summary.open:,}" + " (may include duplicates)" * bool(summary.open)),
+            ("Open", f"{summary.open:,} (may include duplicates)" if summary.open else 0),
             ("Closed", f"{summary.closed:,}"),
             ("By depth", summary.by_depth and " ".join(map(str, summary.by_depth))),
             ("Shards", summary.shards or None),

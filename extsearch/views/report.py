@@ -1,6 +1,7 @@
 """A run's output: results on standard output, and everything else on standard error."""
 
 import json
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -55,7 +56,13 @@ def remarks(result: Result) -> list[str]:
 
 def resume_hint(store: str, options: Sequence[str]) -> str:
     folder = f"./{store}" if store.startswith("-") else store
-    return f"To go on: {shlex.join(['extsearch', 'resume', folder, *options])}"
+    return f"To go on: extsearch resume {' '.join(map(_for_shell, [folder, *options]))}"
+
+
+def _for_shell(word: str) -> str:
+    if printable(word, keep="") == word:
+        return shlex.quote(word)
+    return "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) + "'"
 
 
 class Report:

@@ -248,6 +248,14 @@ def test_two_local_workers_count_tiles_by_depth_through_kills(tmp_path, monkeypa
     assert result.by_depth == solve(Tiles(board), by_depth=True).by_depth
 
 
+def test_shards_of_format_2_are_resumed_and_verified(tmp_path):
+    store = shutil.copytree(Path(__file__).parents[1] / "data/format-2-shards", tmp_path / "store")
+    with extsearch.inspect(store) as run, run.states() as states:
+        assert len(states.shards) == 2 and states.lookup(GAPS.start).status == "closed"
+    (result,) = extsearch.resume(store)
+    assert result.length == 40 and next(extsearch.verify(store)).accepted
+
+
 def run_of(store):
     with extsearch.inspect(store) as run:
         return run.reader.snapshot(1).shards.name

@@ -2,6 +2,8 @@
 
 import gc
 import json
+import os
+import subprocess
 import weakref
 
 import pytest
@@ -10,6 +12,7 @@ import extsearch
 from extsearch import Tiles, resume, solve, solve_all
 from extsearch.events import Iteration, Remark
 from extsearch.runs.feed import Feed
+from extsearch.views.report import resume_hint
 from tools.survive import puzzles, tiny_limits
 
 
@@ -113,3 +116,10 @@ def test_a_long_batch_is_not_held_as_puzzles(tmp_path):
     results.close()
     with extsearch.inspect(tmp_path) as run:
         assert run.puzzle(3000).start == family.position("2 1").start
+
+
+def test_the_hint_to_resume_can_be_pasted_whatever_the_stores_name():
+    for name in "my store", os.fsdecode(b"caf\xe9\x1b'"):
+        word = resume_hint(name, []).removeprefix("To go on: extsearch resume ")
+        echoed = subprocess.check_output(["bash", "-c", f"printf %s {word}"])
+        assert word.isprintable() and echoed == os.fsencode(name)

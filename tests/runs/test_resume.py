@@ -1,6 +1,7 @@
 import random
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,20 @@ def test_a_changed_definition_is_refused_even_with_nothing_left_to_search(tmp_pa
     for read in resume, extsearch.verify:
         with pytest.raises(InputError, match="has changed"):
             next(read(tmp_path / "store", puzzle=extsearch.load_puzzle(file)))
+
+
+@pytest.mark.parametrize(
+    "store, reason",
+    [
+        ("batch_slip-done", "reach a goal at a cost of 4"),
+        ("mixed-count", "reach 4 states"),
+        ("own_equality-count", "reach 55 states"),
+    ],
+)
+def test_a_false_result_of_release_0_2_is_neither_verified_nor_repeated(tmp_path, store, reason):
+    folder = Path(__file__).parents[1] / "data" / "own-0.2.0"
+    subprocess.run(["tar", "xf", folder / "stores.tar.xz"], cwd=tmp_path, check=True)
+    puzzle = extsearch.load_puzzle(folder / f"{store.partition('-')[0]}.py")
+    assert reason in next(extsearch.verify(tmp_path / store, puzzle=puzzle)).reason
+    with pytest.raises(InputError, match=reason):
+        next(resume(tmp_path / store, puzzle=puzzle))

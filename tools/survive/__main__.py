@@ -1,7 +1,7 @@
 import logging
+import math
 import os
 import random
-import signal
 from collections import Counter
 from itertools import count, product
 from tempfile import TemporaryDirectory
@@ -12,31 +12,47 @@ import click
 from tools import survive
 from tools.faults import Fault
 from tools.survive import blows, writes
-from tools.survive.jobs import expected_of, jobs
+from tools.survive.jobs import Job, expected_of, jobs
+
+_JOBS = jobs()
+_PARTS = [*_JOBS, "stuck", "cluster"]
 
 
 @click.command(help=survive.__doc__)
-@click.option("--kills", default=1000, help="In all. Other blows come between them.")
+@click.argument("parts", nargs=-1, type=click.Choice(_PARTS))
+@click.option("--kills", default=1000, help="For all searches together. Other blows come between.")
 @click.option("--every", default=1, metavar="N", help="Fail only every Nth write.")
-@click.option("--cluster/--no-cluster", default=True, help="Also start two Dask workers.")
 @click.option("--seed", default=1)
-def main(kills: int, every: int, cluster: bool, seed: int) -> None:
-    chance, total, searches = random.Random(seed), Counter[str](), jobs()
-    naming = [True, False, True, False]  # whether the store has a name, for each way to fail
-    for name, job in searches.items():
-        hits = blows.strike_at_random(job, -(-kills // len(searches)), chance)
-        for way, is_named in zip(writes.WAYS, naming, strict=True):
-            some = count(chance.randrange(every), every)
-            hits[way[1]] += writes.fail_writes(job, is_named, way, some)
-        naming.reverse()
-        click.echo(f"{name}: {_counts(hits)}")
+def main(parts: tuple[str, ...], kills: int, every: int, seed: int) -> None:
+    total = Counter[str]()
+    for part in parts or _PARTS:
+        if part == "stuck":
+            hits = _press_ctrl_c_twice()
+        elif part == "cluster":
+            hits = Counter({"fault in a checkpoint's phase": _fail_checkpoints(every)})
+        else:
+            chance = random.Random(f"{seed} {part}")
+            hits = _strike_and_fail(_JOBS[part], math.ceil(kills / len(_JOBS)), every, chance)
+        click.echo(f"{part}: {_counts(hits)}")
         total += hits
-    for is_named in True, False:
-        blows.stop_a_stuck_search(is_named, [signal.SIGINT, signal.SIGINT])
-        total["second Ctrl-C"] += 1
-    if cluster:
-        total["fault in a cluster's checkpoint"] = _fail_checkpoints(every)
     click.echo(f"Survived: {_counts(total)}")
+
+
+def _strike_and_fail(job: Job, kills: int, every: int, chance: random.Random) -> Counter[str]:
+    hits = blows.strike_at_random(job, kills, chance)
+    naming = chance.sample([True, True, False, False], len(writes.WAYS))
+    for way, is_named in zip(writes.WAYS, naming, strict=True):
+        _, effect = way
+        hits[effect] += writes.fail_writes(
+            job, is_named, way, count(chance.randrange(every), every)
+        )
+    return hits
+
+
+def _press_ctrl_c_twice() -> Counter[str]:
+    for is_named in True, False:
+        blows.stop_a_stuck_search(is_named)
+    return Counter({"second Ctrl-C": 2})
 
 
 def _counts(hits: Counter[str]) -> str:

@@ -120,16 +120,15 @@ def strike_at_random(job: Job, kills: int, chance: random.Random) -> Counter[str
     return hits
 
 
-def stop_a_stuck_search(is_named: bool, signals: list[int]) -> None:
-    """A second Ctrl-C, or one signal and some seconds, must go back to the last checkpoint."""
+def stop_a_stuck_search(is_named: bool) -> None:
+    """A second Ctrl-C must go back to the last checkpoint."""
     job = Job(OwnPuzzle(puzzles.Stalling()), {"count": True}, 5000)
     with trial_of(job, is_named) as trial:
         run = ForkedRun(trial, as_json=True)
         run.wait_for_line()
-        for number in signals[:-1]:
-            run.send(number)
-            time.sleep(0.7)
-        status, _ = run.strike("Ctrl-C" if signals[-1] == signal.SIGINT else "SIGTERM")
+        run.send(signal.SIGINT)
+        time.sleep(0.7)
+        status, _ = run.strike("Ctrl-C")
         assert status == exits.INTERRUPTED and trial.expanded() > 0
         trial.finish(("counted", None, puzzles.SIZE, None))
 

@@ -28,14 +28,14 @@ class Job(NamedTuple):
 def jobs() -> dict[str, Job]:
     lost = Gaps(deal(12), "fixed")
     return {
-        "default Gaps plan": Job(Gaps(deal(19, 9)), {}, 185_000),
-        "Gaps count": Job(lost, {"count": True}, 30_000),
-        "Gaps proof": Job(lost, {"search": "any", "heuristic": "misplaced"}, 30_000),
-        "tiles by depth": Job(Tiles("1 2 3 4 5 6 7 0", size=(4, 2)), {"by_depth": True}, 220_000),
-        "plain form": Job(OwnPuzzle(puzzles.Plain()), {}, 30_000),
-        "batch form": Job(OwnPuzzle(puzzles.Batch()), {"by_depth": True}, 70_000),
-        "compiled form": Job(OwnPuzzle(puzzles.Compiled()), {"count": True}, 70_000),
-        "growing form": Job(OwnPuzzle(puzzles.Growing()), {"by_depth": True}, 70_000),
+        "gaps-plan": Job(Gaps(deal(19, 9)), {}, 185_000),
+        "gaps-count": Job(lost, {"count": True}, 30_000),
+        "gaps-proof": Job(lost, {"search": "any", "heuristic": "misplaced"}, 30_000),
+        "tiles": Job(Tiles("1 2 3 4 5 6 7 0", size=(4, 2)), {"by_depth": True}, 220_000),
+        "plain": Job(OwnPuzzle(puzzles.Plain()), {}, 30_000),
+        "batch": Job(OwnPuzzle(puzzles.Batch()), {"by_depth": True}, 70_000),
+        "compiled": Job(OwnPuzzle(puzzles.Compiled()), {"count": True}, 70_000),
+        "growing": Job(OwnPuzzle(puzzles.Growing()), {"by_depth": True}, 70_000),
     }
 
 
