@@ -45,8 +45,8 @@ class Method:
             raise InputError(f"unknown search {self.search!r}: choose from {', '.join(SEARCHES)}")
         if not 0 <= self.weight <= MAX_WEIGHT:
             raise InputError(f"the weight must be between 0 and {MAX_WEIGHT}, not {self.weight}")
-        if self.depth is not None and self.search != "dfs":
-            raise InputError("--depth bounds --search dfs only")
+        if self.depth is not None and self.search != "dfs" and not self.by_depth:
+            raise InputError("--depth bounds --search dfs and --by-depth only")
         if self.depth is not None and self.depth < 0:
             raise InputError(f"the depth must be 0 or more, not {self.depth}")
         if self.by_depth:

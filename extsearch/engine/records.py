@@ -70,6 +70,11 @@ class Layout(NamedTuple):
         return likeliest & ~unknown, likeliest, likeliest | unknown
 
 
+def label_of_depth(depth: int) -> int:
+    """A narrow label with no hint."""
+    return depth | depth << _NARROW_BITS
+
+
 def too_costly() -> ResourceError:
     return ResourceError(f"a path costs more than {MAX_COST:,} (2^40), which is the limit")
 
@@ -131,8 +136,3 @@ def write_label(layout: Layout, label: Pointer, value: Label) -> bool:
 def hint_between(parent: Word, child: Word) -> int:
     common = leading_zeros((parent ^ child) | u64(1))
     return (63 - common) << _XOR_BITS | i64((parent ^ child) << u64(common) >> u64(64 - _XOR_BITS))
-
-
-def costs_in(labels: Any) -> tuple[Any, Any]:
-    """g and h, of narrow labels."""
-    return labels & MAX_NARROW, (labels >> _NARROW_BITS & MAX_NARROW) - (labels & MAX_NARROW)

@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
@@ -14,12 +14,10 @@ from extsearch.domain.puzzle import Puzzle
 from extsearch.domain.shape import Outgrown
 from extsearch.engine.best_first.order import Order
 from extsearch.engine.best_first.problem import Problem
-from extsearch.engine.best_first.stored_shard import StoredShard
-from extsearch.engine.best_first.tracing import trace_across, trace_back
+from extsearch.engine.best_first.stored_shard import StoredShard, ancestry, ranges_of
 from extsearch.engine.records import Layout
 from extsearch.errors import InputError
 from extsearch.runs.checkpoint import Checkpoint
-from extsearch_storage.errors import Damaged
 from extsearch_storage.piles import Pile
 
 Which = Literal["open", "closed"]
@@ -84,7 +82,8 @@ class StoredStates:
         """How many states have each (f, g, h), in that order."""
         counts: Counter[tuple[int, int, int]] = Counter()
         for records in self._records(which):
-            for (g, h), size in _count_pairs(*self._layout.costs(records)):
+            costs = self._layout.costs(records)
+            for (g, h), size in _count_pairs(*costs) if self._has_g else [((0, 0), len(records))]:
                 counts[self.f_of(g, h), g, h] += size
         return dict(sorted(counts.items()))
 
@@ -113,6 +112,19 @@ class StoredStates:
                 best = heapq.nsmallest(count, best + ranked)
         return list(self._entries("open", [record for _, record in best]))
 
+    def deepest(self, count: int) -> list[Entry]:
+        """Closed states of the greatest depth that a count by depth has finished."""
+        checkpoint = self._checkpoint
+        if not (checkpoint and checkpoint.method.by_depth):
+            raise InputError("only a search with --by-depth knows its deepest states")
+        depth = len(checkpoint.progress.by_depth or ()) - 1
+        found: list[list[int]] = []
+        for records in self._records("closed"):
+            found += records[self._layout.costs(records)[0] == depth][: count - len(found)].tolist()
+            if len(found) == count:
+                break
+        return list(self._entries("closed", found))
+
     def sample(self, count: int, seed: int | None = None) -> list[Entry]:
         """Open states, drawn uniformly and without replacement."""
         piles = [(pile, shard) for shard in self.shards for _, pile in shard.open]
@@ -138,11 +150,11 @@ class StoredStates:
             )
         except Outgrown:
             return Entry("unseen", state)
-        owners = {key: self.shards[self.shards[0].share.owner(key[0])] for key in keys}
-        ranges = {(shard, shard.ranges.locate(key)) for key, shard in owners.items()}
+        ranges = ranges_of(self.shards, keys)
+        owners = {shard for shard, _ in ranges}
         places: dict[Which, list[tuple[StoredShard, Pile]]] = {
-            "closed": [(shard, shard.closed[shard.ranges.numbers[at]]) for shard, at in ranges],
-            "open": [(shard, pile) for shard in set(owners.values()) for _, pile in shard.open],
+            "closed": [(shard, shard.closed[number]) for shard, number in ranges],
+            "open": [(shard, pile) for shard in owners for _, pile in shard.open],
         }
         for status, piles in places.items():
             found = [record for shard, pile in piles for record in shard.matches(pile, keys)]
@@ -161,11 +173,7 @@ class StoredStates:
         if not self._has_g:
             return None
         problem = self._problem
-        tracers = [partial(trace_back, problem, shard.ranges, shard.load) for shard in self.shards]
-        records = [record, *trace_across(tracers, record)]
-        if not self._layout.is_start(records[-1]):
-            raise Damaged("the path to that state breaks off")
-        path = problem.path_of(records, lambda end: end == state)
+        path = problem.path_of(ancestry(problem, self.shards, record), lambda end: end == state)
         return [name for name, _, _ in self.puzzle.follow(path)]
 
 

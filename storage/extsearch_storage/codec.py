@@ -3,6 +3,8 @@
 Neighbouring records are mostly siblings, which differ in a few bytes. A block keeps its first
 record whole, then a (distance, XOR) pair for each byte that differs from the record before. The
 slower second step, zstd, is left until a block goes to disk: many are gone again before that.
+
+A sorted block has records of two words: ascending keys, and one label for all.
 """
 
 import struct
@@ -29,13 +31,16 @@ from extsearch.jit import (
     u64,
     view,
 )
+from extsearch_storage import delta_coding
 from extsearch_storage.errors import Damaged
 
 Records: TypeAlias = NDArray[np.uint64]
+Keys: TypeAlias = NDArray[np.uint64]
 
 BLOCK_BYTES = 1 << 20  # of records, before packing
 _HEADER = struct.Struct("<BI")  # codec, records
-_PAIRS, _ZSTD_PAIRS = 1, 2
+_SORTED_HEADER = struct.Struct("<BIQ")  # and the label
+_PAIRS, _ZSTD_PAIRS, _SORTED = 1, 2, 3
 _STRETCH = 4096  # bytes that a kernel works on at a time, within the first-level cache
 _RING_WORDS = 2 * _STRETCH // 8
 _PLACES = _STRETCH + 8
@@ -59,9 +64,6 @@ def records_per_block(width: int) -> int:
     return BLOCK_BYTES // (8 * width)
 
 
-records_a_block = records_per_block
-
-
 def count_of(block: bytes) -> int:
     return _HEADER.unpack_from(block)[1]
 
@@ -74,7 +76,7 @@ def pack(records: Records) -> bytes:
 
 def compress(block: bytes) -> bytes:
     codec, count = _HEADER.unpack_from(block)
-    if codec == _ZSTD_PAIRS:
+    if codec != _PAIRS:
         return block
     pairs = memoryview(block)[_HEADER.size :]
     return _HEADER.pack(_ZSTD_PAIRS, count) + _tools.compressor.compress(pairs)
@@ -83,6 +85,10 @@ def compress(block: bytes) -> bytes:
 def unpack(block: bytes, out: Records) -> int:
     """Fill the first rows of `out`, and return how many."""
     codec, count = _HEADER.unpack_from(block)
+    if codec == _SORTED and out.shape[1] == 2:
+        keys = _tools.pairs[:BLOCK_BYTES].view(np.uint64)[: len(out)]
+        out[:count, 0], out[:count, 1] = keys[: unpack_sorted(block, keys)], label_of(block)
+        return count
     if codec not in (_PAIRS, _ZSTD_PAIRS) or not 0 < count <= len(out):
         raise Damaged("a block has a wrong header")
     pairs = memoryview(block)[_HEADER.size :]
@@ -93,6 +99,28 @@ def unpack(block: bytes, out: Records) -> int:
             raise Damaged(f"a block does not decompress ({error})") from error
         pairs = _tools.pairs.data[:length].toreadonly()
     if not _decode(np.frombuffer(pairs, np.uint8), out[:count]):
+        raise Damaged("a block does not hold the records that it counts")
+    return count
+
+
+def pack_sorted(keys: Keys, label: int) -> bytes:
+    """Pack from one to `records_per_block(2)` ascending keys."""
+    coded = _tools.pairs[: delta_coding.encode(keys, _tools.pairs)]
+    return b"".join((_SORTED_HEADER.pack(_SORTED, len(keys), label), coded.data))
+
+
+def is_sorted(block: bytes) -> bool:
+    return block[0] == _SORTED
+
+
+def label_of(sorted_block: bytes) -> int:
+    return _SORTED_HEADER.unpack_from(sorted_block)[2]
+
+
+def unpack_sorted(block: bytes, out: Keys) -> int:
+    """Fill the first of `out` with the keys alone, and return how many."""
+    count, coded = count_of(block), np.frombuffer(block, np.uint8, offset=_SORTED_HEADER.size)
+    if count > len(out) or not delta_coding.decode(coded, out[:count]):
         raise Damaged("a block does not hold the records that it counts")
     return count
 

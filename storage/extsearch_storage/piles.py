@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -80,15 +80,20 @@ class PileReader:
             raise Damaged("a block is missing")
         return block
 
-    def pieces(self, pile: Pile) -> Iterator[Piece]:
+    def pieces(self, pile: Pile, newest_first: bool = False) -> Iterator[Piece]:
+        """The pile as it is now. Its blocks are read as they are asked for, by any thread."""
+        blocks = range(pile.first, pile.end)[:: -1 if newest_first else 1]
+        return self._read(replace(pile, loose=pile.loose.copy()), blocks)
+
+    def _read(self, pile: Pile, blocks: range) -> Iterator[Piece]:
+        yield from pile.loose
         count = pile.loose_count
-        for sequence in range(pile.first, pile.end):
+        for sequence in blocks:
             block = self.block(pile, sequence)
             count += codec.count_of(block)
             yield block
         if count != pile.count:
             raise Damaged(f"a pile holds {count} records, not {pile.count}")
-        yield from pile.loose
 
     def records(self, pile: Pile) -> Iterator[Records]:
         return stream(self.pieces(pile), self.width)

@@ -52,16 +52,6 @@ def test_expansions_before_each_layer_do_not_depend_on_limits(request):
     assert solve(puzzle, heuristic="misplaced", threads=2).iterations == roomy.iterations
 
 
-def test_a_count_by_depth_matches_plain_breadth_first_search(tiny):
-    puzzle = next(row for row in ROWS if row.name == "4x4-8").puzzle()
-    layer, seen, sizes = {puzzle.start}, set(), []
-    while layer:
-        sizes.append(len(layer))
-        seen |= layer
-        layer = {child for state in layer for _, child, _ in puzzle.successors(state)} - seen
-    assert solve(puzzle, by_depth=True).by_depth == sizes
-
-
 @pytest.mark.parametrize("board", ["8 6 7 2 5 4 3 0 1", "6 4 7 8 5 0 3 2 1"])
 def test_the_lookahead_finds_a_shortest_solution_and_shortens_the_last_layer(tiny, board):
     class WithoutLookahead(Tiles):

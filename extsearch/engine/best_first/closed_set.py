@@ -1,5 +1,7 @@
 """The closed set: a pile for every key range, and hash tables for some of them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from extsearch.domain.kernels import States
@@ -24,7 +26,7 @@ class ClosedSet:
         self._table_bytes = self._reread = 0
         self._record_bytes = Table.bytes_per_record(layout.width) + _WAITING_BYTES
 
-    def lend(self, number: int, capacity: int) -> tuple[Table, list[Piece]]:
+    def lend(self, number: int, capacity: int) -> tuple[Table, Iterable[Piece]]:
         """A table for a range, and the records that it lacks."""
         record = self._record_bytes
         if number in self._tables:
@@ -44,10 +46,12 @@ class ClosedSet:
         return Table.empty(capacity, self._layout), self.pieces(number)
 
     def shrink_cache(self, by: int) -> None:
-        if by <= 0:
-            return
-        self._cache_bytes = min(self._cache_bytes, self._table_bytes) - by
-        while self._tables and self._table_bytes > self._cache_bytes:
+        if by > 0:
+            self._cache_bytes = min(self._cache_bytes, self._table_bytes) - by
+            self.drop_tables(down_to=self._cache_bytes)
+
+    def drop_tables(self, down_to: int = 0) -> None:
+        while self._tables and self._table_bytes > down_to:
             self._table_bytes -= len(self._evict().records) * self._record_bytes
 
     def _evict(self) -> Table:
@@ -61,10 +65,12 @@ class ClosedSet:
     def give_back(self, number: int, table: Table, lacking: list[Piece]) -> None:
         self._tables[number] = table, lacking
         self.unloaded[number] = 0
+
+    def note_visit(self, number: int) -> None:
         self.last_visit[number] = self.visits = self.visits + 1
 
-    def pieces(self, number: int) -> list[Piece]:
-        return list(self._piles.pieces(self.piles[number]))
+    def pieces(self, number: int, newest_first: bool = False) -> Iterable[Piece]:
+        return self._piles.pieces(self.piles[number], newest_first)
 
     def records(self, number: int) -> States:
         room = np.empty((self.piles[number].count, self._layout.width), np.uint64)

@@ -1,6 +1,6 @@
 """A shard's part of a checkpoint: its key ranges, and the piles of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from extsearch.engine.best_first.ownership import Share
@@ -15,6 +15,8 @@ class Directory:
     ranges: Ranges
     closed: list[Pile]  # by range number
     open: list[tuple[int, int, Pile]]  # with its bucket and its range's number
+    is_sorted: bool = False  # some records are in sorted blocks, and have no hint
+    unpurged: list[int] = field(default_factory=list)  # ranges that a purge has yet to visit
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Directory":
@@ -24,6 +26,8 @@ class Directory:
             Ranges.from_json(saved["ranges"]),
             [Pile(*row) for row in saved["closed"]],
             [(bucket, number, Pile(*row)) for bucket, number, *row in saved["open"]],
+            saved.get("sorted", False),
+            saved.get("unpurged", []),
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -33,4 +37,6 @@ class Directory:
             "ranges": self.ranges.as_json(),
             "closed": [pile.row() for pile in self.closed],
             "open": [[bucket, number, *pile.row()] for bucket, number, pile in self.open],
+            "sorted": self.is_sorted,
+            "unpurged": self.unpurged,
         }

@@ -68,6 +68,11 @@ class Limits:
         wanted = max(min(closed // 2, self.fast_records), closed // _MANY_RANGES)
         return min(max(_power_of_two(wanted), self.first_records), self.range_records)
 
+    def sorted_capacity(self, closed: int) -> int:
+        """The same where visits sort, which takes a quarter of the memory for a state."""
+        wanted = max(_power_of_two(closed // 8), 4 * self.first_records)
+        return min(wanted, 4 * self.range_records)
+
 
 def least_capacity(branching: int) -> int:
     """A visit must have room for its seeds and for one state's successors."""

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from extsearch.domain.kernels import States
+from extsearch.engine.best_first.hash_visit import HashVisitor
 from extsearch.engine.best_first.order import Band
-from extsearch.engine.best_first.visit import Tally, Visitor
+from extsearch.engine.best_first.visit import Tally
 from extsearch.engine.records import Layout
 from extsearch_storage.piles import even_parts
 
@@ -41,7 +42,7 @@ def _batches(
 
 
 def look_ahead(
-    visitor: Visitor,
+    visitor: HashVisitor,
     layer: Callable[[], Iterable[States]],
     budget: int,
     band: Band,

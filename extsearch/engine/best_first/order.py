@@ -4,6 +4,7 @@ The open list is sorted by bucket: f and then h, as one number. A band is the ru
 are due at once. Within a visit to one key range, a priority orders the due states.
 """
 
+from enum import IntEnum
 from typing import NamedTuple
 
 from extsearch.engine.records import MAX_COST
@@ -51,11 +52,22 @@ class Order(NamedTuple):
         return (g + int(self.weight * h)) << H_BITS | min(h, (1 << H_BITS) - 1)
 
 
+class Duplicates(IntEnum):
+    """How a visit finds them. Only counts use any way but the first."""
+
+    HASH = 0
+    SORT_RECENT = 1  # against the two layers before
+    SORT_ALL = 2
+    PURGE = 3  # expand nothing, and remove the repeats that SORT_RECENT has missed
+
+
 class Band(NamedTuple):
     last: int  # the last bucket that is due
     filing_bits: int = H_BITS  # a visit files together the buckets that differ only in these
     least_f: int = 0  # has priority 0
     f_shift: int = _BY_H  # from f to a priority; where f is one value, h is the priority
+    duplicates: int = Duplicates.HASH.value
+    first_recent: int = 0  # the first layer that is not purged
 
     @classmethod
     def at(cls, order: Order, head: int, width_bits: int) -> "Band":
@@ -72,9 +84,6 @@ class Band(NamedTuple):
 
     def up_to(self, bucket: int) -> "Band":
         return self._replace(last=min(self.last, bucket))
-
-    def __ge__(self, bucket: object) -> bool:
-        return self.last >= bucket  # type: ignore[operator]
 
 
 def f_of(bucket: int) -> int:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from extsearch.domain.kernels import Kernel, States
 from extsearch.domain.puzzle import Heuristic, Puzzle, Reduction
 from extsearch.domain.shape import Outgrown
@@ -32,13 +34,14 @@ class Problem:
     @classmethod
     def of(cls, puzzle: Puzzle[Any], method: Method, heuristic: Heuristic | None) -> "Problem":
         order, reduction = Order.of(method), puzzle.reduction(method)
+        plain_moves = puzzle.counter if method.count else puzzle.expander
         in_layers = None if order.greedy else heuristic
         return cls(
             puzzle,
             method,
             order,
             Layout.of(puzzle.shape),
-            expand=reduction.expand if reduction else puzzle.expander(),
+            expand=reduction.expand if reduction else plain_moves(),
             evaluate=heuristic.evaluate if heuristic else None,
             reduction=reduction,
             looks_ahead=bool(in_layers and in_layers.steep_layers),
@@ -50,8 +53,8 @@ class Problem:
         return self.puzzle.shape.branching
 
     @property
-    def by_depth(self) -> bool:
-        return self.method.by_depth
+    def can_sort(self) -> bool:
+        return self.method.count and self.layout.width == 2
 
     @property
     def interpreted(self) -> bool:
@@ -65,6 +68,11 @@ class Problem:
         heuristic = self.method.heuristic if self.evaluate else None
         if len(records):
             self.puzzle.audit(records[:, : self.layout.words], heuristic)
+
+    def packed_start(self) -> list[int]:
+        start = list(self.puzzle.pack(self.puzzle.start))
+        self.audit(np.array([start], np.uint64))
+        return start
 
     def wider(self) -> Outgrown:
         return Outgrown(self.puzzle.shape._replace(wide_costs=True))

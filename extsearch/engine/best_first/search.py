@@ -1,4 +1,4 @@
-"""Best-first search: A*, weighted A*, uniform cost, greedy search and counting.
+"""Best-first search: A*, weighted A*, uniform cost and greedy search.
 
 This decides which band of the open list is due, and when there is a verdict. A Space expands the
 band: see `Shard.work` for that loop, and `expand_range` for the kernel inside it.
@@ -6,7 +6,7 @@ band: see `Shard.work` for that loop, and `expand_range` for the kernel inside i
 
 import math
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all
 from extsearch.engine.best_first.band_width import BandWidth
 from extsearch.engine.best_first.order import H_BITS, TOO_COSTLY, Band, f_of
 from extsearch.engine.best_first.problem import Problem
+from extsearch.engine.best_first.space import Space
 from extsearch.engine.best_first.visit import Tally
 from extsearch.engine.records import MAX_COST, too_costly
 from extsearch.engine.search import Effort, Progress
@@ -21,18 +22,6 @@ from extsearch_storage.errors import Damaged
 
 _NO_SOLUTION_YET = 4 * MAX_COST
 _ROUNDING = 1e-14  # of a float, which must not raise a bound
-
-
-class Space(Protocol):
-    """Open and closed states: one Shard, or one on each worker of a cluster."""
-
-    def seed(self, record: list[int], bucket: int, /) -> None: ...
-    def head(self) -> int | None: ...
-    def sizes(self) -> tuple[int, int]: ...
-    def work(self, band: Any, best: int, seconds: float, stop: Callable[[], bool], /) -> Tally: ...
-    def trace(self, record: list[int], /) -> list[list[int]]: ...
-    def snapshot(self) -> dict[str, Any]: ...
-    def close(self) -> None: ...
 
 
 class BestFirst:
@@ -55,12 +44,14 @@ class BestFirst:
         self._move_on()
 
     def _open_start(self) -> None:
-        problem, progress, h = self._problem, self._progress, 0
-        start = list(problem.puzzle.pack(problem.puzzle.start))
-        problem.audit(states := np.array([start], np.uint64))
-        if problem.evaluate:
-            h = min(int(evaluate_all(problem.evaluate, states)[0]), problem.layout.most_h)
-            progress.add(Effort(evaluated=int(h != DEAD_END), h_sum=max(h, 0)))
+        problem, progress = self._problem, self._progress
+        assert problem.evaluate
+        start = problem.packed_start()
+        h = min(
+            evaluate_all(problem.evaluate, np.array([start], np.uint64)).item(),
+            problem.layout.most_h,
+        )
+        progress.add(Effort(evaluated=int(h != DEAD_END), h_sum=max(h, 0)))
         if h == GOAL:
             progress.path, progress.cost = [start], 0
         elif h != DEAD_END:
@@ -74,10 +65,6 @@ class BestFirst:
         tally = self._space.work(band, best, seconds, stop)
         progress.add(tally)
         self._width.observe(tally)
-        if self._problem.by_depth and tally.expanded:
-            depths = progress.by_depth = progress.by_depth or []
-            depths += [0] * (self._f + 1 - len(depths))
-            depths[-1] += tally.expanded
         return tally
 
     def _keep_solution(self, found: list[list[int]]) -> None:
@@ -95,10 +82,7 @@ class BestFirst:
             raise too_costly()
         if head is not None:
             self._open_band(head)
-        if not self._order.informed:
-            if head is None:
-                progress.verdict, progress.states = "counted", progress.closed
-        elif head is None and progress.cost is None:
+        if head is None and progress.cost is None:
             progress.verdict = "unsolvable"
         elif not self._order.layered or self._prove_bound(head):
             progress.verdict = None if progress.cost is None else "solved"

@@ -12,15 +12,17 @@ import numpy as np
 from extsearch.domain.kernels import States
 from extsearch.engine.best_first.closed_set import ClosedSet
 from extsearch.engine.best_first.directory import Directory
+from extsearch.engine.best_first.hash_visit import HashVisitor, split_size
 from extsearch.engine.best_first.limits import Limits
 from extsearch.engine.best_first.lookahead import look_ahead
 from extsearch.engine.best_first.open_list import OpenList
-from extsearch.engine.best_first.order import Band
+from extsearch.engine.best_first.order import Band, Duplicates
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.ranges import Ranges
 from extsearch.engine.best_first.schedule import Schedule
+from extsearch.engine.best_first.sorted_visit import SortedVisitor
 from extsearch.engine.best_first.tracing import trace_back
-from extsearch.engine.best_first.visit import Mail, Outcome, Tally, Visit, Visitor, split_size
+from extsearch.engine.best_first.visit import Mail, Outcome, Tally, Visit
 from extsearch_storage.piles import Piece, Pile, Piles, stream
 from extsearch_storage.store import Store
 from extsearch_storage.system import resident_bytes
@@ -46,21 +48,22 @@ class Shard:
         self._schedule = Schedule(problem.order, self.open, self.closed)
         self._threads = 1 if problem.interpreted else limits.threads
         self._pool = ThreadPoolExecutor(self._threads, "search")
-        self._visitors: list[Visitor | None] = [None] * self._threads
+        self._visitors: dict[int, HashVisitor | SortedVisitor] = {}  # by thread
         self._lock = threading.Condition()
         self._checked_out: set[int] = set()
+        self._sorts, self._unpurged = directory.is_sorted, directory.unpurged
         # Of the current call of `work`:
-        self._band, self._best, self._tally, self._halted = Band(0), 0, Tally(), False
+        self._band, self._best, self._tally = Band(0), 0, Tally()
+        self._halted, self._visits_before = False, 0
 
-    def work(self, band: Any, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
+    def work(self, band: Band, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
         """Expand the band's states that can lead to a solution cheaper than `best`.
 
         Returns when there are none, at a better goal, when the store is due for a commit, or
         when the time is up.
         """
         is_new_band = 0 <= self.open.last_due < band.last
-        self._band, self._best, self._tally, self._halted = band, best, Tally(), False
-        self._schedule.begin(band)
+        self._begin(band, best)
         deadline = time.monotonic() + seconds
 
         def halted() -> bool:
@@ -87,8 +90,10 @@ class Shard:
         with self._lock:
             while True:
                 late = time.monotonic() > deadline or self._store.is_due
-                if stop() or (late and self._tally.expanded):
+                if stop() or (late and self.closed.visits > self._visits_before):
                     return None
+                if self._unpurged:
+                    return self._take(self._unpurged.pop(), self._band)
                 if choice := self._schedule.choose(self._checked_out):
                     return self._take(*choice)
                 if not self._checked_out:
@@ -97,13 +102,15 @@ class Shard:
 
     def _take(self, number: int, band: Band) -> Visit:
         self._checked_out.add(number)
-        capacity = self.limits.capacity(self.closed.count)
+        capacity, size = self._capacity(), self.closed.piles[number].count
         batch = 8 + self.closed.count // 256  # small while the order of expansion still matters
         visit = Visit(number, self.ranges, capacity, band, self._best, batch)
-        if self.closed.piles[number].count > split_size(capacity):
-            visit.unloaded = self.closed.pieces(number)
+        visit.must_split = size > split_size(capacity) and band.duplicates != Duplicates.PURGE
+        if visit.must_split or self._sorts:
+            visit.closed = self.closed.pieces(number, newest_first=True)
         else:
-            visit.table, visit.unloaded = self.closed.lend(number, capacity)
+            visit.table, visit.closed = self.closed.lend(number, capacity)
+        if not visit.must_split:
             last = band.last + self.problem.early_buckets
             visit.seeds = self.open.take(number, capacity // 2, last)
         return visit
@@ -111,12 +118,13 @@ class Shard:
     def _check_in(self, visit: Visit, outcome: Outcome) -> None:
         """Close the states that were expanded, and post their children."""
         with self._lock:
-            if outcome.split_off is not None:
+            if outcome.replaces_closed:
                 self.closed.clear(visit.number)
             self.closed.add(visit.number, outcome.closed)
+            self.closed.note_visit(visit.number)
             if visit.table:
                 self.closed.give_back(visit.number, visit.table, outcome.closed)
-            for bound, pieces in outcome.split_off or ():
+            for bound, pieces in outcome.split_off:
                 self.ranges = self.ranges.split(bound)
                 self.closed.add_range(pieces)
                 self.open.add_range()
@@ -141,7 +149,8 @@ class Shard:
             pieces = chain.from_iterable(map(self._piles.pieces, due[thread :: self._threads]))
             return stream(pieces, self._piles.width)
 
-        visitor = self._visitor(thread, self.limits.capacity(closed))
+        visitor = self._visitor(thread, self._capacity())
+        assert isinstance(visitor, HashVisitor)
         tally = look_ahead(visitor, layer, closed // self._threads, band, self._best, stop)
         with self._lock:
             self._count(tally)
@@ -164,14 +173,32 @@ class Shard:
             for helper in helpers:
                 helper.result()
 
-    def _visitor(self, thread: int, capacity: int) -> Visitor:
-        visitor = self._visitors[thread]
-        if visitor is None or visitor.capacity != capacity:
-            visitor = self._visitors[thread] = Visitor(self.problem, capacity, self._piles.cut)
-        return visitor
+    def _begin(self, band: Band, best: int) -> None:
+        if band.duplicates != Duplicates.HASH and not self._sorts:
+            self._sorts, self._visitors = True, {}
+            self.closed.drop_tables()
+        purge_begins = band.duplicates == Duplicates.PURGE and band != self._band
+        if purge_begins and not self._unpurged:  # else it was interrupted
+            self._unpurged = list(range(len(self.ranges)))
+        self._band, self._best, self._tally = band, best, Tally()
+        self._halted, self._visits_before = False, self.closed.visits
+        self._schedule.begin(band)
+
+    def _capacity(self) -> int:
+        limit = self.limits.sorted_capacity if self._sorts else self.limits.capacity
+        return limit(self.closed.count)
+
+    def _visitor(self, thread: int, capacity: int) -> HashVisitor | SortedVisitor:
+        if thread not in self._visitors or self._visitors[thread].capacity != capacity:
+            self._visitors[thread] = (
+                SortedVisitor(self.problem, capacity)
+                if self._sorts
+                else HashVisitor(self.problem, capacity, self._piles.cut)
+            )
+        return self._visitors[thread]
 
     def head(self) -> int | None:
-        return self.open.head
+        return 0 if self._unpurged else self.open.head  # a purge comes before any bucket
 
     def sizes(self) -> tuple[int, int]:
         return self.open.count, self.closed.count
@@ -181,7 +208,7 @@ class Shard:
 
     def receive(self, pieces: list[Piece]) -> None:
         """Take in open states that another shard has sent."""
-        visitor = self._visitor(0, self.limits.capacity(self.closed.count))
+        visitor = self._visitor(0, self._capacity())
         for number, bucket, addressed in visitor.address(self.ranges, self._band, pieces):
             self.open.add(bucket, number, addressed)
 
@@ -191,8 +218,15 @@ class Shard:
 
     def snapshot(self) -> dict[str, Any]:
         self._piles.flush()
-        piles = self.closed.piles, list(self.open.piles())
-        return Directory(self._piles.created, self.problem.share, self.ranges, *piles).as_json()
+        return Directory(
+            piles_created=self._piles.created,
+            share=self.problem.share,
+            ranges=self.ranges,
+            closed=self.closed.piles,
+            open=list(self.open.piles()),
+            is_sorted=self._sorts,
+            unpurged=self._unpurged,
+        ).as_json()
 
     def close(self) -> None:
         self._pool.shutdown()

@@ -1,1 +1,1 @@
-"""The check of a stored proof, for `verify`."""
+"""The check of a stored proof, for `verify`. Begin with closure.py."""

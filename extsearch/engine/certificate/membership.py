@@ -107,14 +107,14 @@ def find_missing_successors(
 
 
 @kernel
-def address_all(
-    template: Any, records: Any, share: Share, bounds: Any, base: int, out: Any
+def number_ranges(
+    template: Any, records: Any, share: Share, bounds: Any, names: Any, out: Any
 ) -> None:
-    """Write `base` plus its range's place for each record that belongs to this shard."""
+    """Write the name of its range, by place, for each record that belongs to this shard."""
     layout, place = layout_in(template), 0
     for number in range(len(records)):
         state = record_at(layout, pointer(records), number)
         if owner_of(share, state[0]) == share.shard:
             if not in_span(bounds[place : place + 2], state, layout.words):  # neighbours agree
                 place = locate(bounds, state, layout.words)
-            out[number] = base + place
+            out[number] = names[place]

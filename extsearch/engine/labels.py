@@ -1,1 +1,0 @@
-from extsearch.engine.records import costs_in as costs_in
