@@ -12,9 +12,8 @@ from extsearch.cluster.shard_store import missing_shard, remove_shards_here, sha
 from extsearch.cluster.space import ClusterSpace
 from extsearch.cluster.worker import ShardSetup
 from extsearch.domain.puzzle import Heuristic, Puzzle
-from extsearch.engine.best_first.opening import compile_kernels
+from extsearch.engine.best_first.opening import compile_kernels, search_in
 from extsearch.engine.best_first.problem import Problem
-from extsearch.engine.best_first.search import BestFirst
 from extsearch.engine.search import Search
 from extsearch.errors import InputError, ResourceError
 from extsearch.options import Method
@@ -77,7 +76,7 @@ class ClusterSearches(Searches):
         self._space = space = ClusterSpace(cluster, workers, setup, store)
         try:
             space.start()
-            return BestFirst(problem, space, checkpoint.progress, snapshot and snapshot.content)
+            return search_in(space, problem, checkpoint.progress, snapshot and snapshot.content)
         except BaseException:
             space.close()
             raise

@@ -76,7 +76,7 @@ class ClusterSpace:
 
     def work(self, band: Band, best: int, seconds: float, stop: Callable[[], bool]) -> Tally:
         tally, deadline = Tally(), time.monotonic() + seconds
-        while (head := self.head()) is not None and head <= band.last and not stop():
+        while True:  # once at least, since only the shards know of a purge's work
             all_busy = all(report.busy for report in self._reports)
             self._round(Round(band, best, _LONG_ROUND if all_busy else _SHORT_ROUND))
             for report in self._reports:
@@ -84,7 +84,8 @@ class ClusterSpace:
             if any(report.commit_due for report in self._reports):
                 self._store.request_commit()
                 break
-            if tally.goal or time.monotonic() > deadline:
+            is_done = (head := self.head()) is None or head > band.last
+            if is_done or tally.goal or stop() or time.monotonic() > deadline:
                 break
         return tally
 

@@ -136,7 +136,7 @@ class StoredRun(AbstractContextManager["StoredRun"]):
 
         While a search runs, its store cannot reuse space until the `with` ends.
         """
-        from extsearch.engine.best_first.stored_shard import open_stored
+        from extsearch.engine.best_first.stored_shard import StoredShard
         from extsearch.runs.stored_states import StoredStates
 
         self.positions(position)
@@ -153,5 +153,5 @@ class StoredRun(AbstractContextManager["StoredRun"]):
             elif checkpoint and snapshot and snapshot.engine == "best-first":
                 prefix = reader.piles_prefix(position, checkpoint.stage)
                 shards = [(source, prefix, snapshot.content)]
-            stored = [open_stored(*shard, checkpoint.shape) for shard in shards if checkpoint]
+            stored = [StoredShard(*shard, checkpoint.shape) for shard in shards if checkpoint]
             yield StoredStates(lambda: self._puzzle_in(reader, position), checkpoint, stored)

@@ -10,7 +10,8 @@ from extsearch.domain.puzzle import Puzzle
 from extsearch.domain.replay import outcomes
 from extsearch.domain.shape import Outgrown
 from extsearch.engine.best_first.problem import Problem
-from extsearch.engine.certificate.closure import Closure, Refuted
+from extsearch.engine.certificate.check import check_closure
+from extsearch.engine.certificate.closure import Refuted
 from extsearch.errors import IllegalMove, InputError
 from extsearch.events import Result
 from extsearch.options import Method, Resources
@@ -174,7 +175,7 @@ class _Verifier:
                 )
             scratch = places.UnnamedStore(places.scratch_name(), StoreLimits())
             try:
-                return Closure(problem, states.shards, length, self._resources, scratch).check()
+                return check_closure(problem, states.shards, length, self._resources, scratch)
             finally:
                 scratch.close(remove=True)
 
