@@ -11,7 +11,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +20,7 @@ from typing import Any
 
 import click
 
-from tools.benchmarks.harness import heading, row
+from tools.benchmarks.harness import heading, new_store, row
 
 Json = dict[str, Any]
 
@@ -61,20 +60,25 @@ class Reproduction:
         return dict(map(json.loads, whole_lines))
 
     def _run(self, puzzle: str, positions: list[str], options: Sequence[str]) -> Iterator[Json]:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "positions.txt")
-            file.write_text("\n\n".join(positions))
-            command = [sys.executable, "-m", "extsearch", "run", puzzle, str(file), "--json"]
-            began, answered = time.perf_counter(), 0
-            with subprocess.Popen([*command, *options], stdout=subprocess.PIPE) as child:
+        command = [sys.executable, "-m", "extsearch", "run", puzzle, "--json", *options]
+        began, answered = time.perf_counter(), 0
+        with new_store() as folder, (folder / "remarks").open("w") as remarks:
+            (folder / "positions").write_text("\n\n".join(positions))
+            with subprocess.Popen(
+                [*command, folder / "positions"],
+                stdout=subprocess.PIPE,
+                stderr=remarks,
+                env=os.environ | {"XDG_CACHE_HOME": str(folder.resolve())},  # for unfinished stores
+            ) as child:
                 for line in child.stdout or ():
                     answered += 1
                     yield json.loads(line)
                 usage = os.wait4(child.pid, 0)[2]
+            if answered != len(positions):
+                last_words = (folder / "remarks").read_text()[-2000:]
+                raise click.ClickException(f"stopped after {answered} positions:\n{last_words}")
         self.seconds += time.perf_counter() - began
         self.peak_mib = max(self.peak_mib, usage.ru_maxrss >> 10)
-        if answered != len(positions):
-            raise click.ClickException(f"{answered} of {len(positions)} positions were answered")
 
     def compare(self, published: Any, ours: Any) -> str:
         """None stands for no answer."""
