@@ -12,7 +12,7 @@ from extsearch_storage import folder as folders
 from extsearch_storage.errors import StoreError
 from extsearch_storage.store import Store, StoreLimits
 
-_IN_TEMP = "extsearch-"
+_IN_TEMP = "extsearch-unnamed-"
 
 
 def cache_folder() -> Path:
@@ -42,7 +42,7 @@ def _local_folder(name: str) -> Path:
     """A home folder is often on a network, where LMDB cannot work."""
     try:
         folders.require_local(cache_folder())
-        cache_folder().mkdir(parents=True, exist_ok=True)
+        (cache_folder() / name).mkdir(parents=True, exist_ok=True)
         return cache_folder() / name
     except (StoreError, OSError) as unfit:
         folder = Path(tempfile.gettempdir(), _IN_TEMP + name)

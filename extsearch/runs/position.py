@@ -14,7 +14,7 @@ from extsearch.events import Compiling, Result
 from extsearch.jit.progress import on_compiler_pass
 from extsearch.runs import results, signals
 from extsearch.runs.checkpoint import Checkpoint, Snapshot
-from extsearch.runs.narrator import Narrator
+from extsearch.runs.search_events import SearchEvents
 from extsearch.runs.searches import Searches, heuristic_for
 from extsearch.runs.settings import Settings
 from extsearch.runs.store import RunStore
@@ -71,7 +71,7 @@ class _Stages:
         self._number, self._puzzle = number, puzzle
         self._store, self._searches = store, searches
         self._checkpoint = self._last_checkpoint()
-        self._narrator = Narrator(number, settings.on_event, self._checkpoint.progress)
+        self._events = SearchEvents(number, settings.on_event, self._checkpoint.progress)
         self._heuristic: Heuristic | None = None
         self._seconds_left = math.inf if settings.time_limit is None else settings.time_limit
         self._stage_seconds = 0.0  # in this run
@@ -141,8 +141,8 @@ class _Stages:
         """Make the stage's heuristic, which may compile kernels and build tables."""
         signals.check()
         checkpoint = self._checkpoint
-        self._narrator.iterations(checkpoint.progress)
-        resources = replace(self._searches.resources, report=self._narrator.building)
+        self._events.iterations(checkpoint.progress)
+        resources = replace(self._searches.resources, report=self._events.building)
         self._puzzle = self._puzzle.with_shape(checkpoint.shape)
         self._heuristic = heuristic_for(self._puzzle, checkpoint, resources)
         checkpoint.dead_end_rules = list(self._heuristic.dead_end_rules if self._heuristic else ())
@@ -178,24 +178,24 @@ class _Stages:
         lost_expansions, lost_seconds = checkpoint.stage_expanded, self._stage_seconds
         if lost_expansions > _NOTABLE_EXPANSIONS or lost_seconds > _NOTABLE_SECONDS:
             what = "a state" if shape.words > checkpoint.shape.words else "a cost"
-            self._narrator.starting_again(f"{what} needs more room than any before it")
+            self._events.starting_again(f"{what} needs more room than any before it")
         checkpoint.repeat_stage(shape)
         self._store.begin_stage(self._number, checkpoint)
 
     def _begin_afresh(self) -> None:
-        self._narrator.starting_again("release 0.2.0 may have misread these states")
+        self._events.starting_again("release 0.2.0 may have misread these states")
         checkpoint = self._checkpoint
         checkpoint.progress, checkpoint.upgraded = Progress(), False
         checkpoint.repeat_stage(checkpoint.shape)
         self._store.begin_stage(self._number, checkpoint)
 
     def _report(self, snapshot: Callable[[], Snapshot]) -> None:
-        progress, narrator = self._checkpoint.progress, self._narrator
+        progress, events = self._checkpoint.progress, self._events
         try:
-            narrator.remarks(self._puzzle)
-            narrator.iterations(progress)
-            if narrator.is_status_due(progress):
-                narrator.status(progress, self._seconds_left, self._store.file_bytes)
+            events.remarks(self._puzzle)
+            events.iterations(progress)
+            if events.is_status_due(progress):
+                events.status(progress, self._seconds_left, self._store.file_bytes)
         except BaseException:  # of the listener, as at a closed pipe: the search itself is sound
             self._store.save(snapshot)
             raise

@@ -95,7 +95,7 @@ class Keep(Enum):
     IF_STOPPED = auto()  # it has no name
 
 
-class Part(NamedTuple):
+class WorkerStore(NamedTuple):
     """The store of one position of a batch, which a cluster's worker keeps until it is decided."""
 
     name: str
@@ -159,25 +159,25 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
 
     @classmethod
     def on_worker(
-        cls, part: Part, request: Method, puzzle: Puzzle[Any], settings: Settings
+        cls, wanted: WorkerStore, request: Method, puzzle: Puzzle[Any], settings: Settings
     ) -> Self:
         """For one position of a batch on a cluster. It goes on from an earlier run's store."""
-        if folder := part.find():
+        if folder := wanted.find():
             run = cls.resume(folder, registry.UserCode(), settings)
             run._puzzles[1] = puzzle
             return run
         limits = StoreLimits(disk=settings.disk_bytes)
-        if part.inside:
-            store = Store(part.inside / part.name, limits)
+        if wanted.inside:
+            store = Store(wanted.inside / wanted.name, limits)
         else:
-            store = places.UnnamedStore(part.name, limits)
-        return cls(store, request, Feed([puzzle]), part.keep, settings)
+            store = places.UnnamedStore(wanted.name, limits)
+        return cls(store, request, Feed([puzzle]), wanted.keep, settings)
 
-    def part(self, number: int, is_local: bool) -> Part:
+    def worker_store(self, number: int, is_local: bool) -> WorkerStore:
         is_inside = is_local and self._keep is Keep.ALWAYS
         keep = Keep.UNTIL_DECIDED if self._keeps_states(is_final=False) else Keep.IF_STOPPED
         name = f"{folders.SHARD}{self.name}-{number}"
-        return Part(name, self.folder.resolve() if is_inside else None, keep)
+        return WorkerStore(name, self.folder.resolve() if is_inside else None, keep)
 
     @property
     def folder(self) -> Path:

@@ -1,8 +1,6 @@
 """Documents of formats 1 and 2 as format 3 has them. They are known by having no kind."""
 
-from typing import Any, TypeAlias
-
-Document: TypeAlias = dict[str, Any]
+from extsearch.runs.documents import Document
 
 
 def batch(old: Document, positions: int) -> Document:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 def test_a_seeded_part_of_the_kills_and_faults():
     """In a process of its own, since it forks."""
-    parts = "gaps-plan", "gaps-proof", "plain", "batch", "compiled", "stuck"
+    parts = "gaps-plan", "sorted-one-way", "plain", "batch", "compiled", "stuck"
     command = [sys.executable, "-m", "tools.survive", *parts, "--kills=16", "--every=15"]
     run = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
     assert run.returncode == 0, run.stderr

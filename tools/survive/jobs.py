@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from unittest import mock
 
 import extsearch
 from extsearch import Gaps, OwnPuzzle, Result, Tiles, deal
+from extsearch.engine.best_first import count
 from extsearch_storage.folder import DATA
 from tools.survive import puzzles
 from tools.survive.limits import tiny_limits
@@ -20,18 +21,26 @@ class Job(NamedTuple):
     puzzle: Any
     options: dict[str, Any]
     pending: int  # bytes in a commit: so many that the search makes about ten
+    sorts: bool = False  # as a count does once its frontier is wide
 
-    def limits(self) -> AbstractContextManager[None]:
-        return tiny_limits(pending=self.pending)
+    @contextmanager
+    def limits(self) -> Iterator[None]:
+        least = 20 if self.sorts else count.LEAST_TO_SORT
+        with tiny_limits(pending=self.pending), mock.patch.object(count, "LEAST_TO_SORT", least):
+            yield
 
 
 def jobs() -> dict[str, Job]:
-    lost = Gaps(deal(12), "fixed")
+    lost, tiles = Gaps(deal(12), "fixed"), Tiles("1 2 3 4 5 6 7 0", size=(4, 2))
     return {
         "gaps-plan": Job(Gaps(deal(19, 9)), {}, 185_000),
         "gaps-count": Job(lost, {"count": True}, 30_000),
         "gaps-proof": Job(lost, {"search": "any", "heuristic": "misplaced"}, 30_000),
-        "tiles": Job(Tiles("1 2 3 4 5 6 7 0", size=(4, 2)), {"by_depth": True}, 220_000),
+        "tiles": Job(tiles, {"by_depth": True}, 220_000),
+        "sorted-tiles": Job(tiles, {"by_depth": True}, 125_000, sorts=True),
+        "sorted-one-way": Job(
+            OwnPuzzle(puzzles.Compiled()), {"by_depth": True}, 25_000, sorts=True
+        ),
         "plain": Job(OwnPuzzle(puzzles.Plain()), {}, 30_000),
         "batch": Job(OwnPuzzle(puzzles.Batch()), {"by_depth": True}, 70_000),
         "compiled": Job(OwnPuzzle(puzzles.Compiled()), {"count": True}, 70_000),

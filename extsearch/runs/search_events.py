@@ -13,7 +13,7 @@ from extsearch.runs import signals
 _STATUS_SECONDS = 1.0
 
 
-class Narrator:
+class SearchEvents:
     def __init__(self, number: int, listener: Listener, progress: Progress) -> None:
         self._number, self._tell = number, listener
         self._highest_f = -1  # that was told; a search can go back to a checkpoint
