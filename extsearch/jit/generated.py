@@ -29,6 +29,9 @@ from extsearch.jit.stamps import stamped
 LANES = 8  # blocks of this many words are read and written whole, even past the end of a list
 
 _MAX_CACHED_FILES = 2000  # two for a function
+# Numba renames a variable that is assigned on the one way to the function's end, and uses the new
+# name in all later lines, even those of a loop that this way has left. So there is always a second.
+_EARLY_EXIT = " if raw_ne(0, 0):\n  return 0\n"
 _WORD = ir.IntType(64)
 _BLOCK = ir.VectorType(_WORD, LANES)
 _VOCABULARY: dict[str, Any] = {
@@ -41,7 +44,7 @@ _VOCABULARY: dict[str, Any] = {
 @cache
 def compile_function(parameters: tuple[str, ...], body: str) -> Any:
     """A C function of int64s. Its name, and so its place in the cache, follows from its text."""
-    definition = f"({', '.join(parameters)}):\n{body}"
+    definition = f"({', '.join(parameters)}):\n{_EARLY_EXIT}{body}"
     name = f"function_{hashlib.sha256(definition.encode()).hexdigest()[:32]}"
     namespace = {**_VOCABULARY, "__name__": __name__}
     exec(compile(f"def {name}{definition}", __file__, "exec"), namespace)
@@ -154,13 +157,13 @@ def _operation(build: Callable[..., Any], result: Any = i64, operand: Any = i64)
 
 
 @_operation
-def check(b: Any, condition: Any, failure: Any) -> None:
-    b.fail_if(b.compare(condition, "==", 0), failure)
+def check(llvm: Any, condition: Any, failure: Any) -> None:
+    llvm.fail_if(llvm.compare(condition, "==", 0), failure)
 
 
 @_operation
-def select(b: Any, condition: Any, then: Any, otherwise: Any) -> Any:
-    return b.select(b.compare(condition, "!=", 0), then, otherwise)
+def select(llvm: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    return llvm.select(llvm.compare(condition, "!=", 0), then, otherwise)
 
 
 # Arithmetic. Numba takes much longer to find the type of an operator than of these.
@@ -172,11 +175,11 @@ def _unchecked(name: str, compute: Callable[[Any, Any, Any], Any]) -> None:
 
 
 def _comparison(symbol: str) -> Callable[[Any, Any, Any], Any]:
-    return lambda b, left, right: b.zext(b.compare(left, symbol, right), _WORD)
+    return lambda llvm, left, right: llvm.zext(llvm.compare(left, symbol, right), _WORD)
 
 
 def _instruction(name: str) -> Callable[[Any, Any, Any], Any]:
-    return lambda b, left, right: getattr(b, name)(left, right)
+    return lambda llvm, left, right: getattr(llvm, name)(left, right)
 
 
 _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -197,68 +200,70 @@ for _symbol, _name in _INSTRUCTIONS.items():
 
 
 @_operation
-def add(b: Any, left: Any, right: Any, failure: Any) -> Any:
-    return b.unless_overflown(b.sadd_with_overflow(left, right), failure)
+def add(llvm: Any, left: Any, right: Any, failure: Any) -> Any:
+    return llvm.unless_overflown(llvm.sadd_with_overflow(left, right), failure)
 
 
 @_operation
-def subtract(b: Any, left: Any, right: Any, failure: Any) -> Any:
-    return b.unless_overflown(b.ssub_with_overflow(left, right), failure)
+def subtract(llvm: Any, left: Any, right: Any, failure: Any) -> Any:
+    return llvm.unless_overflown(llvm.ssub_with_overflow(left, right), failure)
 
 
 @_operation
-def multiply(b: Any, left: Any, right: Any, failure: Any) -> Any:
-    return b.unless_overflown(b.smul_with_overflow(left, right), failure)
+def multiply(llvm: Any, left: Any, right: Any, failure: Any) -> Any:
+    return llvm.unless_overflown(llvm.smul_with_overflow(left, right), failure)
 
 
-def _divide(b: Any, left: Any, right: Any, failure: Any) -> tuple[Any, Any]:
+def _divide(llvm: Any, left: Any, right: Any, failure: Any) -> tuple[Any, Any]:
     """The machine rounds towards zero, and Python downwards."""
-    overflows = b.and_(b.compare(left, "==", -(2**63)), b.compare(right, "==", -1))
-    b.fail_if(b.or_(b.compare(right, "==", 0), overflows), failure)
-    quotient, rest = b.sdiv(left, right), b.srem(left, right)
-    rounded_up = b.and_(b.compare(rest, "!=", 0), b.compare(b.xor(left, right), "<", 0))
-    correction = b.sext(rounded_up, _WORD)
-    return b.add(quotient, correction), b.add(rest, b.and_(right, correction))
+    overflows = llvm.and_(llvm.compare(left, "==", -(2**63)), llvm.compare(right, "==", -1))
+    llvm.fail_if(llvm.or_(llvm.compare(right, "==", 0), overflows), failure)
+    quotient, rest = llvm.sdiv(left, right), llvm.srem(left, right)
+    rounded_up = llvm.and_(llvm.compare(rest, "!=", 0), llvm.compare(llvm.xor(left, right), "<", 0))
+    correction = llvm.sext(rounded_up, _WORD)
+    return llvm.add(quotient, correction), llvm.add(rest, llvm.and_(right, correction))
 
 
 @_operation
-def floor_divide(b: Any, left: Any, right: Any, failure: Any) -> Any:
-    return _divide(b, left, right, failure)[0]
+def floor_divide(llvm: Any, left: Any, right: Any, failure: Any) -> Any:
+    return _divide(llvm, left, right, failure)[0]
 
 
 @_operation
-def remainder(b: Any, left: Any, right: Any, failure: Any) -> Any:
-    return _divide(b, left, right, failure)[1]
+def remainder(llvm: Any, left: Any, right: Any, failure: Any) -> Any:
+    return _divide(llvm, left, right, failure)[1]
 
 
 @_operation
-def shift_left(b: Any, value: Any, count: Any, failure: Any) -> Any:
-    b.fail_if(b.icmp_unsigned(">", count, _WORD(63)), failure)
-    shifted = b.shl(value, count)
-    b.fail_if(b.compare(b.ashr(shifted, count), "!=", value), failure)
+def shift_left(llvm: Any, value: Any, count: Any, failure: Any) -> Any:
+    llvm.fail_if(llvm.icmp_unsigned(">", count, _WORD(63)), failure)
+    shifted = llvm.shl(value, count)
+    llvm.fail_if(llvm.compare(llvm.ashr(shifted, count), "!=", value), failure)
     return shifted
 
 
 @_operation
-def shift_right(b: Any, value: Any, count: Any, failure: Any) -> Any:
-    b.fail_if(b.compare(count, "<", 0), failure)
-    return b.ashr(value, b.select(b.compare(count, "<", 63), count, _WORD(63)))
+def shift_right(llvm: Any, value: Any, count: Any, failure: Any) -> Any:
+    llvm.fail_if(llvm.compare(count, "<", 0), failure)
+    return llvm.ashr(value, llvm.select(llvm.compare(count, "<", 63), count, _WORD(63)))
 
 
 @_operation
-def exact_float(b: Any, whole: Any, failure: Any) -> Any:
-    number = b.sitofp(whole, ir.DoubleType())
-    back = b.call_named("llvm.fptosi.sat.i64.f64", _WORD, number)
-    b.fail_if(b.or_(b.compare(back, "!=", whole), b.compare(whole, "==", 2**63 - 1)), failure)
-    return b.bitcast(number, _WORD)
+def exact_float(llvm: Any, whole: Any, failure: Any) -> Any:
+    number = llvm.sitofp(whole, ir.DoubleType())
+    back = llvm.call_named("llvm.fptosi.sat.i64.f64", _WORD, number)
+    llvm.fail_if(
+        llvm.or_(llvm.compare(back, "!=", whole), llvm.compare(whole, "==", 2**63 - 1)), failure
+    )
+    return llvm.bitcast(number, _WORD)
 
 
-def as_float(b: Any, word: Any) -> Any:
-    return b.bitcast(word, ir.DoubleType())
+def as_float(llvm: Any, word: Any) -> Any:
+    return llvm.bitcast(word, ir.DoubleType())
 
 
-def as_bits(b: Any, number: Any) -> Any:
-    return b.bitcast(number, _WORD)
+def as_bits(llvm: Any, number: Any) -> Any:
+    return llvm.bitcast(number, _WORD)
 
 
 _operation(as_float, result=types.float64)
@@ -269,80 +274,82 @@ _operation(as_bits, operand=types.float64)
 
 
 @_operation
-def load(b: Any, address: Any, index: Any) -> Any:
-    return b.load(b.at(address, index))
+def load(llvm: Any, address: Any, index: Any) -> Any:
+    return llvm.load(llvm.at(address, index))
 
 
 @_operation
-def store(b: Any, address: Any, index: Any, value: Any) -> None:
-    b.store(value, b.at(address, index))
+def store(llvm: Any, address: Any, index: Any, value: Any) -> None:
+    llvm.store(value, llvm.at(address, index))
 
 
 @_operation
-def in_bounds(b: Any, index: Any, length: Any, failure: Any) -> Any:
+def in_bounds(llvm: Any, index: Any, length: Any, failure: Any) -> Any:
     """The index, counted from the end if it is negative."""
-    usual = b.basic_block
-    with b.if_then(b.icmp_unsigned(">=", index, length), likely=False):
-        from_end = b.add(index, length)
-        b.fail_if(b.icmp_unsigned(">=", from_end, length), failure)
-        unusual = b.basic_block
-    result = b.phi(_WORD)
+    usual = llvm.basic_block
+    with llvm.if_then(llvm.icmp_unsigned(">=", index, length), likely=False):
+        from_end = llvm.add(index, length)
+        llvm.fail_if(llvm.icmp_unsigned(">=", from_end, length), failure)
+        unusual = llvm.basic_block
+    result = llvm.phi(_WORD)
     result.add_incoming(index, usual)
     result.add_incoming(from_end, unusual)
     return result
 
 
 @_operation
-def reserve(b: Any, top: Any, end: Any, count: Any, item_words: Any, failure: Any) -> Any:
+def reserve(llvm: Any, top: Any, end: Any, count: Any, item_words: Any, failure: Any) -> Any:
     """Where free memory starts once `count` items lie at `top`, in one or more whole blocks."""
-    b.fail_if(b.icmp_unsigned(">", count, _WORD(2**31)), failure)
-    words = b.and_(b.add(b.mul(count, item_words), _WORD(LANES)), _WORD(-LANES))
-    new_top = b.add(top, b.mul(words, _WORD(8)))
-    b.fail_if(b.icmp_unsigned(">", new_top, end), failure)
+    llvm.fail_if(llvm.icmp_unsigned(">", count, _WORD(2**31)), failure)
+    words = llvm.and_(llvm.add(llvm.mul(count, item_words), _WORD(LANES)), _WORD(-LANES))
+    new_top = llvm.add(top, llvm.mul(words, _WORD(8)))
+    llvm.fail_if(llvm.icmp_unsigned(">", new_top, end), failure)
     return new_top
 
 
 @_operation
-def malloc(b: Any, size: Any) -> Any:
-    return b.ptrtoint(b.call_named("malloc", cgutils.voidptr_t, size), _WORD)
+def malloc(llvm: Any, size: Any) -> Any:
+    return llvm.ptrtoint(llvm.call_named("malloc", cgutils.voidptr_t, size), _WORD)
 
 
 @_operation
-def free(b: Any, address: Any) -> None:
-    b.call_named("free", ir.VoidType(), b.inttoptr(address, cgutils.voidptr_t))
+def free(llvm: Any, address: Any) -> None:
+    llvm.call_named("free", ir.VoidType(), llvm.inttoptr(address, cgutils.voidptr_t))
 
 
 @_operation
-def exchange(b: Any, address: Any, index: Any, value: Any) -> Any:
+def exchange(llvm: Any, address: Any, index: Any, value: Any) -> Any:
     """Store a value and return the one before, as one step for all threads."""
-    return b.atomic_rmw("xchg", b.at(address, index), value, "seq_cst")
+    return llvm.atomic_rmw("xchg", llvm.at(address, index), value, "seq_cst")
 
 
 # Whole blocks, of which there is always at least one
 
 
 @_operation
-def copy_blocks(b: Any, target: Any, source: Any, words: Any) -> None:
-    with b.blocks(words) as index:
-        b.store_block(b.load_block(source, index), target, index)
+def copy_blocks(llvm: Any, target: Any, source: Any, words: Any) -> None:
+    with llvm.blocks(words) as index:
+        llvm.store_block(llvm.load_block(source, index), target, index)
 
 
 @_operation
-def fill_blocks(b: Any, target: Any, value: Any, words: Any) -> None:
-    block = everywhere(b, value, LANES)
-    with b.blocks(words) as index:
-        b.store_block(block, target, index)
+def fill_blocks(llvm: Any, target: Any, value: Any, words: Any) -> None:
+    block = everywhere(llvm, value, LANES)
+    with llvm.blocks(words) as index:
+        llvm.store_block(block, target, index)
 
 
 @_operation
-def exceeds(b: Any, values: Any, limits: Any, count: Any) -> Any:
+def exceeds(llvm: Any, values: Any, limits: Any, count: Any) -> Any:
     """Whether a value, taken as unsigned, is above its limit."""
     flags = ir.VectorType(ir.IntType(1), LANES)
-    found = cgutils.alloca_once_value(b.builder, flags(None))
-    with b.blocks(count) as index:
-        above = b.icmp_unsigned(">", b.load_block(values, index), b.load_block(limits, index))
-        b.store(b.or_(b.load(found), above), found)
-    return b.zext(b.bitcast(b.load(found), ir.IntType(LANES)), _WORD)
+    found = cgutils.alloca_once_value(llvm.builder, flags(None))
+    with llvm.blocks(count) as index:
+        above = llvm.icmp_unsigned(
+            ">", llvm.load_block(values, index), llvm.load_block(limits, index)
+        )
+        llvm.store(llvm.or_(llvm.load(found), above), found)
+    return llvm.zext(llvm.bitcast(llvm.load(found), ir.IntType(LANES)), _WORD)
 
 
 # A plan says which bits of one packed word belong to which values. Each of its rows is three
@@ -350,31 +357,31 @@ def exceeds(b: Any, values: Any, limits: Any, count: Any) -> Any:
 PLAN_ROW = 3 * LANES
 
 
-def _plan_row(b: Any, plan: Any, row: Any) -> tuple[Any, Any, Any]:
-    rotations, masks = (b.load_block(plan, b.add(row, _WORD(n * LANES))) for n in (1, 2))
-    return b.load(b.at(plan, row)), rotations, masks
+def _plan_row(llvm: Any, plan: Any, row: Any) -> tuple[Any, Any, Any]:
+    rotations, masks = (llvm.load_block(plan, llvm.add(row, _WORD(n * LANES))) for n in (1, 2))
+    return llvm.load(llvm.at(plan, row)), rotations, masks
 
 
 @_operation
-def pack_word(b: Any, values: Any, plan: Any, plan_words: Any) -> Any:
-    parts = cgutils.alloca_once_value(b.builder, _BLOCK(None))
-    with b.blocks(plan_words, PLAN_ROW) as row:
-        index, rotations, masks = _plan_row(b, plan, row)
-        block = b.load_block(values, index)
-        placed = b.call_named(f"llvm.fshl.v{LANES}i64", _BLOCK, block, block, rotations)
-        b.store(b.or_(b.load(parts), b.and_(placed, masks)), parts)
-    return b.call_named(f"llvm.vector.reduce.or.v{LANES}i64", _WORD, b.load(parts))
+def pack_word(llvm: Any, values: Any, plan: Any, plan_words: Any) -> Any:
+    parts = cgutils.alloca_once_value(llvm.builder, _BLOCK(None))
+    with llvm.blocks(plan_words, PLAN_ROW) as row:
+        index, rotations, masks = _plan_row(llvm, plan, row)
+        block = llvm.load_block(values, index)
+        placed = llvm.call_named(f"llvm.fshl.v{LANES}i64", _BLOCK, block, block, rotations)
+        llvm.store(llvm.or_(llvm.load(parts), llvm.and_(placed, masks)), parts)
+    return llvm.call_named(f"llvm.vector.reduce.or.v{LANES}i64", _WORD, llvm.load(parts))
 
 
 @_operation
-def unpack_word(b: Any, word: Any, values: Any, plan: Any, plan_words: Any) -> None:
+def unpack_word(llvm: Any, word: Any, values: Any, plan: Any, plan_words: Any) -> None:
     """Add the word's bits to the values."""
-    copies = everywhere(b, word, LANES)
-    with b.blocks(plan_words, PLAN_ROW) as row:
-        index, rotations, masks = _plan_row(b, plan, row)
-        bits = b.and_(copies, masks)
-        block = b.call_named(f"llvm.fshr.v{LANES}i64", _BLOCK, bits, bits, rotations)
-        b.store_block(b.or_(b.load_block(values, index), block), values, index)
+    copies = everywhere(llvm, word, LANES)
+    with llvm.blocks(plan_words, PLAN_ROW) as row:
+        index, rotations, masks = _plan_row(llvm, plan, row)
+        bits = llvm.and_(copies, masks)
+        block = llvm.call_named(f"llvm.fshr.v{LANES}i64", _BLOCK, bits, bits, rotations)
+        llvm.store_block(llvm.or_(llvm.load_block(values, index), block), values, index)
 
 
 @intrinsic

@@ -13,7 +13,13 @@ from typing import Any
 from extsearch.puzzles.custom.compiled import library, memory, sources
 from extsearch.puzzles.custom.compiled.flow import Flow, Label
 from extsearch.puzzles.custom.compiled.frames import Closure, Frame, Generator, Method
-from extsearch.puzzles.custom.compiled.inputs import Inputs, Known, default_of, preset_argument
+from extsearch.puzzles.custom.compiled.inputs import (
+    Inputs,
+    Known,
+    Undefined,
+    default_of,
+    preset_argument,
+)
 from extsearch.puzzles.custom.compiled.kinds import (
     NONE,
     NUMBERS,
@@ -35,6 +41,7 @@ from extsearch.puzzles.custom.compiled.writer import TOO_LONG, Place
 Turn = Callable[[Value, Label, Label], Any]  # takes an item, and where `break` and `continue` go
 Keywords = dict[str, Value]
 
+_ARGUMENTS = "a call with these arguments"
 _MAX_NAMES = 200_000  # helpers that each call the next several times would take for ever
 
 
@@ -51,10 +58,10 @@ class Calls(Flow, ABC):
     def run(self, statements: list[ast.stmt]) -> None: ...
 
     def read(self, owner: Known, get: Any, key: Hashable, is_global: bool = False) -> Value:
-        try:
-            return self.inputs.read(owner, get, key, is_global)
-        except Exception:  # if the line is ever reached, the interpreter reports this
-            raise self.unsupported(f"`{key}`, which has no value yet") from None
+        value = self.inputs.read(owner, get, key, is_global)
+        if isinstance(getattr(value.kind, "thing", None), Undefined):
+            self.fail()
+        return value
 
     def call_library(self, function: Any, *arguments: Value) -> Value:
         return self.call(self.inputs.literal(function), list(arguments), {})
@@ -86,16 +93,14 @@ class Calls(Flow, ABC):
         if isinstance(thing, FunctionType) and not _is_third_party(thing):
             return self._call_function(callee, arguments, keywords)
         if isinstance(thing, type) and issubclass(thing, tuple) and not keywords:
-            if len(names := getattr(thing, "_fields", ())) == len(arguments) > 0:
+            names = getattr(thing, "_fields", ())
+            if len(names) == len(arguments) > 0:
                 return record(arguments, thing, names)
-        elif hasattr(thing, "cache_info"):  # from `functools.cache`
+        if hasattr(thing, "cache_info"):  # from `functools.cache`
             return self.call(self.read(callee, getattr, "__wrapped__"), arguments, keywords)
-        elif isinstance(getattr(thing, "__call__", None), MethodType):  # noqa: B004
+        if callable(thing) and isinstance(thing.__call__, MethodType):
             return self.call(self.read(callee, getattr, "__call__"), arguments, keywords)
-        raise self._unsupported_call(isinstance(thing, Primitive), callee.name)
-
-    def _unsupported_call(self, is_built_in: bool, name: str) -> Exception:
-        return self.unsupported("a call with these arguments" if is_built_in else f"`{name}`")
+        raise self.unsupported(_ARGUMENTS if isinstance(thing, Primitive) else f"`{callee.name}`")
 
     def _call_function(self, callee: Known, arguments: list[Value], keywords: Keywords) -> Value:
         function = callee.thing
@@ -149,7 +154,7 @@ class Calls(Flow, ABC):
         if parameters.vararg:
             bound[parameters.vararg.arg], extra = record(extra), []
         if extra or keywords or parameters.kwarg or not all(bound.values()):
-            raise self.unsupported("a call with these arguments")
+            raise self.unsupported(_ARGUMENTS)
         return bound
 
     def new_frame(self, node: Any, names: Any, function: Known, enclosing: Frame | None) -> Frame:

@@ -183,14 +183,13 @@ class Expressions(Operators):
         return self.binary("*", value, integer(1 if isinstance(operation, ast.UAdd) else -1))
 
     def _display(self, cls: type, nodes: list[ast.expr]) -> Value:
-        """Values between brackets, where some may have a star."""
+        """Values between brackets. Where some have a star, they form runs, which are joined."""
         runs: list[Value] = []
-        for number, node in enumerate(nodes):
+        may_be_move = cls is tuple and len(nodes) in (2, 3) and not self.frame.is_library
+        for node in nodes:
             if isinstance(node, ast.Starred):
                 run = self._starred(node)
-            elif (
-                cls is tuple and number == 0 and len(nodes) in (2, 3) and not self.frame.is_library
-            ):
+            elif may_be_move and node is nodes[0]:
                 run = record([self.perhaps_name(lambda: self.evaluate(nodes[0]))])
             else:
                 run = record([self.evaluate(node)])
@@ -219,18 +218,8 @@ class Expressions(Operators):
 
     def _call(self, node: ast.Call) -> Value:
         callee = self.evaluate(node.func)
-        function = getattr(callee.kind, "thing", None)
-        match node.args:
-            case [ast.Constant(str(text))] if function is float:
-                if text.lower().lstrip("+-") in ("inf", "infinity"):
-                    return arithmetic.constant(self, float(text))
-            case [ast.Starred(rows)] if function is zip and not node.keywords:
-                if not self.frame.is_library:
-                    return self.call_library(library.transposed, self.evaluate(rows))
-            case [] if function is super and isinstance(self.frame.node, ast.FunctionDef):
-                cls, instance = map(self.variable, ("__class__", self.frame.node.args.args[0].arg))
-                if isinstance(instance.kind, Known):
-                    return self.read(instance.kind, as_parent, cls.kind.thing)
+        if idiom := self._idiom(getattr(callee.kind, "thing", None), node):
+            return idiom
         arguments: list[Value] = []
         for number, argument in enumerate(node.args, 1):
             if not isinstance(argument, ast.Starred):
@@ -244,6 +233,20 @@ class Expressions(Operators):
             raise self.unsupported("`**` in a call")
         keywords = {str(keyword.arg): self.evaluate(keyword.value) for keyword in node.keywords}
         return self.call(callee, arguments, keywords)
+
+    def _idiom(self, function: Any, call: ast.Call) -> Value | None:
+        """`float("inf")`, `zip(*rows)` and `super()`, which are no calls like others."""
+        match call.args:
+            case [ast.Constant(str(text))] if function is float:
+                if text.lower().lstrip("+-") in ("inf", "infinity"):
+                    return arithmetic.constant(self, float(text))
+            case [ast.Starred(rows)] if function is zip and not call.keywords:
+                return self.call_library(library.transposed, self.evaluate(rows))
+            case [] if function is super and isinstance(self.frame.node, ast.FunctionDef):
+                cls, instance = map(self.variable, ("__class__", self.frame.node.args.args[0].arg))
+                if isinstance(instance.kind, Known):
+                    return self.read(instance.kind, as_parent, cls.kind.thing)
+        return None
 
     def _parameters(self, callee: Value) -> int:
         """How many arguments a function of the user's must have, which a `*` has to make up."""

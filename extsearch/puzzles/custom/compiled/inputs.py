@@ -90,6 +90,17 @@ def item_of(table: Any, number: int) -> Any:
     return list(table.items())[number] if isinstance(table, dict) else table[number]
 
 
+class Undefined:
+    """The result of a read that raises an exception, as for a misspelt name."""
+
+
+def _attempt(get: Getter, owner: Any, key: Hashable) -> Any:
+    try:
+        return get(owner, key)
+    except Exception:
+        return Undefined()
+
+
 def _examine(thing: Any, is_folded: bool, tables: Tables) -> tuple[Hashable, list[int]]:
     """What code that uses the object assumes of it, and the words that it needs as data."""
     if isinstance(thing, _DATA):
@@ -119,7 +130,7 @@ class Inputs:
     def read(self, owner: Known, get: Getter, key: Hashable, is_global: bool = False) -> Value:
         """Only numbers that are global go into the code: the rest may differ by position."""
         if (owner, get, key) not in self._values:
-            thing = get(owner.thing, key)
+            thing = _attempt(get, owner.thing, key)
             if owner.number is None:
                 value = self.literal(thing)
             else:
@@ -175,10 +186,7 @@ def read_again(
     """The data of another definition, or None if the code does not suit it."""
     things, words = [definition], words[:]
     for owner, get, key, is_folded, assumed, start in reads:
-        try:
-            things.append(get(things[owner], key))
-        except (AttributeError, LookupError, TypeError, ValueError):
-            return None
+        things.append(_attempt(get, things[owner], key))
         if type(assumed) is _Same:
             if things[-1] is not things[assumed.number]:
                 return None

@@ -36,6 +36,10 @@ from extsearch.puzzles.custom.compiled.writer import OPERATORS
 _ORDERED = (list, tuple, str, set)
 _OPPOSITE = {"is not": "is", "not in": "in", "!=": "=="}
 _SWAPPED = {">": "<", ">=": "<="}
+_MAKE_TEXT = {
+    *("join", "format", "upper", "lower", "title", "capitalize", "swapcase", "replace"),
+    *("strip", "lstrip", "rstrip", "zfill", "ljust", "rjust", "center"),
+}
 
 
 class Operators(Calls):
@@ -215,9 +219,3 @@ class Operators(Calls):
 
     def _users(self, function: Any) -> Value:
         return self.read(self.inputs.definition.kind, given, function)
-
-
-_MAKE_TEXT = {
-    *("join", "format", "upper", "lower", "title", "capitalize", "swapcase", "replace"),
-    *("strip", "lstrip", "rstrip", "zfill", "ljust", "rjust", "center"),
-}

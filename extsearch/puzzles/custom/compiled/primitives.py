@@ -1,4 +1,4 @@
-"""What the library is built from. Each takes the translator, `t`, and writes a line or two."""
+"""What the library is built from. Each takes the translator, and writes a line or two."""
 
 import math
 import operator
@@ -55,13 +55,13 @@ def primitive(translate: Callable[..., Value | None]) -> Any:
     return Primitive(translate)
 
 
-def _int(t: Any, value: Value) -> Any:
-    return arithmetic.as_int(t, memory.present(t, value))
+def _int(writer: Any, value: Value) -> Any:
+    return arithmetic.as_int(writer, memory.present(writer, value))
 
 
-def _number(t: Any, value: Value) -> Value:
-    if (value := memory.present(t, value)).kind not in NUMBERS:
-        raise t.unsupported("{} in place of a number", value)
+def _number(writer: Any, value: Value) -> Value:
+    if (value := memory.present(writer, value)).kind not in NUMBERS:
+        raise writer.unsupported("{} in place of a number", value)
     return value
 
 
@@ -70,23 +70,25 @@ def _number(t: Any, value: Value) -> Value:
 
 @replaces(isinstance)
 @primitive
-def _is_instance(t: Any, value: Value, classes: Value) -> Value:
+def _is_instance(writer: Any, value: Value, classes: Value) -> Value:
     if isinstance(value.kind, Maybe):
-        present = _is_instance.translate(t, Value(value.kind.present, value.words[1:]), classes)
+        present = _is_instance.translate(
+            writer, Value(value.kind.present, value.words[1:]), classes
+        )
         return integer(value.words[0]) if present.words[0] else present
     kinds = [c.kind for c in (parts_of(classes) if isinstance(classes.kind, Record) else [classes])]
     wanted = tuple(kind.thing if isinstance(kind, Known) else bool for kind in kinds)
     if value.kind == NUMBER and (int in wanted) == (float in wanted):
         return integer(int in wanted)
     if isinstance(value.kind, Opaque | Known) or value.kind == NUMBER or bool in wanted:
-        raise t.unsupported("this test of the type of {}", value)
+        raise writer.unsupported("this test of the type of {}", value)
     return integer(issubclass(type_of(value.kind) or object, wanted))
 
 
 @primitive
-def type_of_sequence(t: Any, value: Value) -> Value:
-    cls = type_of(memory.present(t, value).kind)
-    return t.inputs.literal(tuple if issubclass(cls, tuple) else cls)
+def type_of_sequence(writer: Any, value: Value) -> Value:
+    cls = type_of(memory.present(writer, value).kind)
+    return writer.inputs.literal(tuple if issubclass(cls, tuple) else cls)
 
 
 @primitive
@@ -100,8 +102,8 @@ def is_constant(_: Any, value: Value) -> Value:
 
 
 @primitive
-def not_none(t: Any, value: Value) -> Value:
-    return memory.present(t, value)
+def not_none(writer: Any, value: Value) -> Value:
+    return memory.present(writer, value)
 
 
 @primitive
@@ -116,19 +118,19 @@ def holds_ints(_: Any, value: Value) -> Value:
 
 
 @primitive
-def indices(t: Any, *sequences: Value) -> Value:
+def indices(writer: Any, *sequences: Value) -> Value:
     """Those of the first record, to be taken one by one, or else those of the first sequence."""
     for each in sequences:
         if isinstance(each.kind, Record):
             return record(list(map(integer, range(len(each.kind.parts)))), range)
-    return Value(RANGE, (0, 1, memory.length(t, sequences[0])))
+    return Value(RANGE, (0, 1, memory.length(writer, sequences[0])))
 
 
 @primitive
-def expected_length(t: Any, items: Value) -> Value:
+def expected_length(writer: Any, items: Value) -> Value:
     if isinstance(items.kind, Generator):
         return integer(items.kind.expected_length)
-    return integer(memory.length(t, memory.present(t, items)))
+    return integer(memory.length(writer, memory.present(writer, items)))
 
 
 @primitive
@@ -143,99 +145,104 @@ def unnamed(_: Any, moves: Value) -> Value:
 
 @replaces(len)
 @primitive
-def _length(t: Any, value: Value) -> Value:
-    return integer(memory.length(t, memory.present(t, value)))
+def _length(writer: Any, value: Value) -> Value:
+    return integer(memory.length(writer, memory.present(writer, value)))
 
 
 @primitive
-def new_range(t: Any, start: Value, step: Value, count: Value) -> Value:
-    return Value(RANGE, tuple(_int(t, each) for each in (start, step, count)))
+def new_range(writer: Any, start: Value, step: Value, count: Value) -> Value:
+    return Value(RANGE, tuple(_int(writer, each) for each in (start, step, count)))
 
 
 @primitive
-def new(t: Any, cls: Value, count: Value) -> Value:
-    kind = t.inference.collection(t.place.site, cls.kind.thing)
-    return memory.allocate(t, kind, _int(t, count))
+def new(writer: Any, cls: Value, count: Value) -> Value:
+    kind = writer.inference.collection(writer.place.site, cls.kind.thing)
+    return memory.allocate(writer, kind, _int(writer, count))
 
 
 @primitive
-def new_like(t: Any, other: Value, count: Value) -> Value:
-    return memory.allocate(t, other.kind, _int(t, count))
+def new_like(writer: Any, other: Value, count: Value) -> Value:
+    return memory.allocate(writer, other.kind, _int(writer, count))
 
 
 @primitive
-def shortened(t: Any, collection: Value, count: Value) -> Value:
+def shortened(writer: Any, collection: Value, count: Value) -> Value:
     """For one that is new."""
     if collection.kind.is_ever(RESIZED):
-        return memory.wrap(t, collection.kind, memory.address_of(t, collection), count.words[0])
+        return memory.wrap(
+            writer, collection.kind, memory.address_of(writer, collection), count.words[0]
+        )
     return Value(collection.kind, (collection.words[0], count.words[0]))
 
 
 @primitive
-def get(t: Any, sequence: Value, index: Value) -> Value:
-    return memory.item(t, memory.present(t, sequence), _int(t, index))
+def get(writer: Any, sequence: Value, index: Value) -> Value:
+    return memory.item(writer, memory.present(writer, sequence), _int(writer, index))
 
 
 @primitive
-def put(t: Any, collection: Value, index: Value, value: Value) -> None:
-    memory.put(t, collection, _int(t, index), value)
+def put(writer: Any, collection: Value, index: Value, value: Value) -> None:
+    memory.put(writer, collection, _int(writer, index), value)
 
 
 @primitive
-def can_copy_blocks(t: Any, target: Value, source: Value) -> Value:
+def can_copy_blocks(writer: Any, target: Value, source: Value) -> Value:
     if not isinstance(source.kind, Collection):
         return integer(False)
-    t.inference.admit(target.kind, source.kind.item)
+    writer.inference.admit(target.kind, source.kind.item)
     return integer(same_layout(target.kind.item, source.kind.item))
 
 
 @primitive
 def copy_blocks(
-    t: Any, target: Value, at: Value, source: Value, start: Value, count: Value
+    writer: Any, target: Value, at: Value, source: Value, start: Value, count: Value
 ) -> None:
-    memory.copy_items(t, target, _int(t, at), source, _int(t, start), _int(t, count))
+    memory.copy_items(
+        writer, target, _int(writer, at), source, _int(writer, start), _int(writer, count)
+    )
 
 
 @primitive
-def fill_blocks(t: Any, target: Value, value: Value) -> Value:
+def fill_blocks(writer: Any, target: Value, value: Value) -> Value:
     """Whether it could: each item must be one word."""
-    t.inference.admit(target.kind, value.kind)
+    writer.inference.admit(target.kind, value.kind)
     if fits := target.kind.item.words == 1:
-        (word,) = memory.convert(t, value, target.kind.item)
-        t.do(f"fill_blocks({memory.address_of(t, target)}, {word}, {memory.length(t, target)})")
+        (word,) = memory.convert(writer, value, target.kind.item)
+        address, length = memory.address_of(writer, target), memory.length(writer, target)
+        writer.do(f"fill_blocks({address}, {word}, {length})")
     return integer(fits)
 
 
 @primitive
-def will_change(t: Any, value: Value) -> None:
+def will_change(writer: Any, value: Value) -> None:
     kind = value.kind
     if not isinstance(kind, Collection) or kind.type not in (list, set, dict, deque):
-        raise t.unsupported("a change to {}", value)
+        raise writer.unsupported("a change to {}", value)
     if kind.is_ever(CONSTANT):
-        raise t.unsupported(f"a change to {describe(kind)} that outlives the call")
-    t.inference.note(kind, WRITTEN)
+        raise writer.unsupported(f"a change to {describe(kind)} that outlives the call")
+    writer.inference.note(kind, WRITTEN)
 
 
 @primitive
-def resize(t: Any, collection: Value, count: Value) -> None:
-    will_change.translate(t, collection)
-    memory.resize(t, collection, _int(t, count))
+def resize(writer: Any, collection: Value, count: Value) -> None:
+    will_change.translate(writer, collection)
+    memory.resize(writer, collection, _int(writer, count))
 
 
 @primitive
-def drop_first(t: Any, collection: Value) -> None:
-    will_change.translate(t, collection)
-    memory.drop_first(t, collection)
+def drop_first(writer: Any, collection: Value) -> None:
+    will_change.translate(writer, collection)
+    memory.drop_first(writer, collection)
 
 
 @primitive
-def checked_index(t: Any, sequence: Value, index: Value) -> Value:
+def checked_index(writer: Any, sequence: Value, index: Value) -> Value:
     """From 0 up."""
-    at, length = _int(t, index), memory.length(t, sequence)
+    at, length = _int(writer, index), memory.length(writer, sequence)
     if isinstance(at, int) and isinstance(length, int):
-        t.check(int(-length <= at < length))
+        writer.check(int(-length <= at < length))
         return integer(at % length)
-    return integer(t.checked("in_bounds", at, length))
+    return integer(writer.checked("in_bounds", at, length))
 
 
 # Numbers and strings
@@ -243,40 +250,44 @@ def checked_index(t: Any, sequence: Value, index: Value) -> Value:
 
 @replaces(operator.index)
 @primitive
-def _index(t: Any, value: Value) -> Value:
-    return integer(_int(t, value))
+def _index(writer: Any, value: Value) -> Value:
+    return integer(_int(writer, value))
 
 
 @replaces(int, math.trunc)
 @primitive
-def _to_int(t: Any, value: Value) -> Value:
+def _to_int(writer: Any, value: Value) -> Value:
     if value.kind == LETTER:
-        digit = t.raw(value.words[0], "-", ord("0"))
-        t.check(t.raw(t.raw(digit, ">=", 0), "&", t.raw(digit, "<=", 9)))
+        digit = writer.raw(value.words[0], "-", ord("0"))
+        writer.check(writer.raw(writer.raw(digit, ">=", 0), "&", writer.raw(digit, "<=", 9)))
         return integer(digit)
-    return integer(arithmetic.truncated(t, _number(t, value)))
+    return integer(arithmetic.truncated(writer, _number(writer, value)))
 
 
 @replaces(float)
 @primitive
-def _to_float(t: Any, value: Value) -> Value:
+def _to_float(writer: Any, value: Value) -> Value:
     if value.kind == FLOAT:
         return value
-    return arithmetic.from_float(t, arithmetic.as_float(t, _number(t, value)))
+    return arithmetic.from_float(writer, arithmetic.as_float(writer, _number(writer, value)))
 
 
 @primitive
-def popcount(t: Any, value: Value) -> Value:
-    return integer(t.let(f"popcount({_int(t, value)})"))
+def popcount(writer: Any, value: Value) -> Value:
+    return integer(writer.let(f"popcount({_int(writer, value)})"))
 
 
 @primitive
-def leading_zeros(t: Any, value: Value) -> Value:
-    return integer(t.let(f"leading_zeros({_int(t, value)})"))
+def leading_zeros(writer: Any, value: Value) -> Value:
+    return integer(writer.let(f"leading_zeros({_int(writer, value)})"))
 
 
 def _math_function(name: str) -> Primitive:
-    return Primitive(lambda t, *values: arithmetic.apply(t, name, *(_number(t, v) for v in values)))
+    return Primitive(
+        lambda writer, *values: arithmetic.apply(
+            writer, name, *(_number(writer, v) for v in values)
+        )
+    )
 
 
 natural_log = primitive(_math_function("log").translate)
@@ -286,17 +297,17 @@ for _name in ("sqrt", "exp", "log2", "log10", "sin", "cos", "tan", "atan", "atan
 
 @replaces(ord)
 @primitive
-def _code_point(t: Any, text: Value) -> Value:
-    t.check(t.raw(memory.length(t, text), "==", 1))
-    if (letter := memory.item(t, text, 0)).kind != LETTER:
-        raise t.unsupported("{} in place of a string", text)
+def _code_point(writer: Any, text: Value) -> Value:
+    writer.check(writer.raw(memory.length(writer, text), "==", 1))
+    if (letter := memory.item(writer, text, 0)).kind != LETTER:
+        raise writer.unsupported("{} in place of a string", text)
     return integer(letter.words[0])
 
 
 @replaces(chr)
 @primitive
-def _letter(t: Any, code_point: Value) -> Value:
-    return Value(LETTER, (_int(t, code_point),))
+def _letter(writer: Any, code_point: Value) -> Value:
+    return Value(LETTER, (_int(writer, code_point),))
 
 
 @replaces(str, repr, format, hex)
@@ -309,13 +320,13 @@ def text(_: Any, *values: Value) -> Value:
 
 
 @primitive
-def state_address(t: Any, state: Value) -> Value:
-    t.check(t.raw(memory.length(t, state), "==", "size"))
-    return integer(memory.address_of(t, state))
+def state_address(writer: Any, state: Value) -> Value:
+    writer.check(writer.raw(memory.length(writer, state), "==", "size"))
+    return integer(memory.address_of(writer, state))
 
 
 @primitive
-def add_child(t: Any, address: Value, cost: Value) -> None:
-    arguments = f"context, {address.words[0]}, {_int(t, cost)}, top"
-    status = t.let(f"call(load(context, 0), ({arguments}))", is_pure=False)
-    t.do(f"check({t.raw(status, '>=', 0)}, {status})")
+def add_child(writer: Any, address: Value, cost: Value) -> None:
+    arguments = f"context, {address.words[0]}, {_int(writer, cost)}, top"
+    status = writer.let(f"call(load(context, 0), ({arguments}))", is_pure=False)
+    writer.do(f"check({writer.raw(status, '>=', 0)}, {status})")

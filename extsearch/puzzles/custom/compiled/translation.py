@@ -14,7 +14,7 @@ becomes, but for the names:
     def function(data, state, size, top, end, context):
         steps, steps_length, i, mark = load(data, 0), load(data, 1), 0, top
         while True:
-            if i >= size:
+            if raw_ge(i, size):
                 break
             child = top
             top = reserve(top, end, size, 1, OUT_OF_SCRATCH)
@@ -22,14 +22,11 @@ becomes, but for the names:
             step = load(steps, in_bounds(i, steps_length, FAULT_IN_LINE_4))
             store(child, i, add(load(child, i), step, FAULT_IN_LINE_4))
             status = call(load(context, 0), (context, child, 1, top))
-            check(status >= 0, status)
-            i, top = i + 1, mark
+            check(raw_ge(status, 0), status)
+            i, top = raw_add(i, 1), mark
         return 0
 
 The machine code is cached by that text, and the data is read anew, so neither can be stale.
-
-The translator is one class, built up in layers: writer.py, flow.py, calls.py, operators.py,
-expressions.py and statements.py. Python's built-ins are in library.py.
 """
 
 import sys

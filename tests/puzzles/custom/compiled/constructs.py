@@ -155,6 +155,15 @@ def case_control_flow(s):
     del thing
 
 
+def case_lists_made_in_a_loop_and_in_its_else(s):
+    for i in range(N):
+        last = [s[i], i]
+        yield last[0]
+    else:
+        last = [s[0]] * 3
+    yield last[2]
+
+
 def case_ranges_and_iterators(s):
     a, b, step = s[0] - 3, s[1], s[2] - 4 or 5
     yield from (digest(range(a, b, step)), len(range(a, b, step)), digest(reversed(range(a, b))))
@@ -478,6 +487,10 @@ def slip_unbound(s):
     for i in range(s[1]):
         pass
     yield value + i
+
+
+def slip_misspelt(s):
+    yield BOARD.limt if s[0] == 0 else PRIMS if s[1] == 0 else 1  # noqa: F821
 
 
 def slip_none(s):
