@@ -26,7 +26,8 @@ class Result:
     note: str | None = None  # why, where the verdict alone does not say
     error: str | None = None  # of an invalid position
     notation: str | None = None  # the moves as the puzzle's `write_moves` has them
-    _find_path: Callable[[], list[Any]] | None = field(default=None, repr=False, compare=False)
+    # For `path`. It is no part of the JSON, or of a comparison.
+    find_path: Callable[[], list[Any]] | None = field(default=None, repr=False, compare=False)
 
     @property
     def length(self) -> int | None:
@@ -35,7 +36,7 @@ class Result:
     @cached_property
     def path(self) -> list[Any] | None:
         """The states along the moves, from the start. A stored result replays them if asked."""
-        return self._find_path() if self._find_path else None
+        return self.find_path() if self.find_path else None
 
     def as_json(self) -> dict[str, Any]:
         names = [each.name for each in fields(self) if each.repr]

@@ -56,7 +56,7 @@ def _solve(setup: _PositionSetup) -> tuple[Result, list[Remark]] | None:
         result = next(results)
         if _clients.get(setup.batch) != setup.client:
             results.throw(KeyboardInterrupt())
-        return replace(result, _find_path=None), remarks  # a user's states may not pickle
+        return replace(result, find_path=None), remarks  # a user's states may not pickle
     return None
 
 

@@ -53,7 +53,7 @@ def _results(store: RunStore, solver: Callable[[], Solve], settings: Settings) -
             store.claim_folder()
             result = solver()(number, position)
         _require_second_opinion(store, result, settings)
-        if result.moves is not None and not result._find_path:
+        if result.moves is not None and not result.find_path:
             result = results.with_replay(result, store.puzzle_maker(number))
         yield replace(result, store=store.lasting_folder(number))
 

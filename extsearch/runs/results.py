@@ -56,7 +56,7 @@ def conclude(
         optimal=sum(costs) == bound,
         lower_bound=bound,
         note=fault,
-        _find_path=partial(list, path),
+        find_path=partial(list, path),
     )
 
 
@@ -78,7 +78,7 @@ def _overestimate(
 
 def with_replay(result: Result, make_puzzle: Callable[[], Puzzle[Any]]) -> Result:
     """A stored result has only its moves. They are replayed if its `path` is asked for."""
-    return replace(result, _find_path=partial(_replayed, make_puzzle, result.moves, result.cost))
+    return replace(result, find_path=partial(_replayed, make_puzzle, result.moves, result.cost))
 
 
 def _replayed(make_puzzle: Callable[[], Puzzle[Any]], moves: Any, cost: Any) -> list[Any]:

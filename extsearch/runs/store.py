@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
-from extsearch.events import Kept, Result
+from extsearch.events import Kept, Remark, Result
 from extsearch.options import Method
 from extsearch.puzzles import registry
 from extsearch.runs import documents, places, signals, upgrade
@@ -421,11 +421,11 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
             error = unwritten
             raise
         finally:
-            is_resumable = stays and self._is_resumable(error)
+            last_event = self._last_event(error) if stays else None
             self._store.close(remove=not stays)
-            if is_resumable:
+            if last_event:
                 with suppress(BrokenPipeError):
-                    self._tell(Kept(str(self.folder)))
+                    self._tell(last_event)
         for remove in () if stays else self._dropped_shards:
             remove()
 
@@ -444,7 +444,11 @@ class RunStore(RunReader, AbstractContextManager["RunStore"]):
     def _has_work(self) -> bool:
         return bool(self._unfinished) or self.has(self._reported + 1)
 
-    def _is_resumable(self, error: BaseException | None) -> bool:
-        if not self._store.on_disk or isinstance(error, Damaged):
-            return False
-        return self._has_work() or isinstance(error, StoreError)
+    def _last_event(self, error: BaseException | None) -> Kept | Remark | None:
+        """For a store that should stay."""
+        if isinstance(self._feed.failure, KeyboardInterrupt) and not self._store.on_disk:
+            return Remark("Stopped while the input was being read, so there is no store.")
+        is_sound = self._store.on_disk and not isinstance(error, Damaged)
+        if is_sound and (self._has_work() or isinstance(error, StoreError)):
+            return Kept(str(self.folder))
+        return None

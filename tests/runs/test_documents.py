@@ -37,7 +37,7 @@ def stored(document):
         (documents.SHARDS, Shards, []),
         (documents.PROGRESS, Progress, []),
         (documents.CHECKPOINT, Checkpoint, ["plan", "shape", "progress"]),
-        (documents.RESULT, Result, ["store", "_find_path"]),
+        (documents.RESULT, Result, ["store", "find_path"]),
     ],
 )
 def test_every_field_has_a_stored_name(names, kind, elsewhere):

@@ -147,7 +147,7 @@ def test_a_signal_does_not_wait_for_the_end_of_a_file(tmp_path):
             signal.raise_signal(signal.SIGTERM)
             yield from itertools.repeat(EASY)
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.warns(UserWarning, match="no store"), pytest.raises(KeyboardInterrupt):
         list(solve_all(Endless(), store=tmp_path / "store"))
     assert not (tmp_path / "store").exists()
 
