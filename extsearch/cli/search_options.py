@@ -66,7 +66,7 @@ def method_options(heuristics: tuple[str, ...]) -> Decorator:
             help="[default: the best one]",
         ),
         click.option("--weight", type=float, default=1.0, help="Order by g + weight * h."),
-        click.option("--depth", type=int, help="The bound of --search dfs."),
+        click.option("--depth", type=int, help="The bound of --search dfs or --by-depth."),
         click.option("--count", is_flag=True, help="Count every reachable state."),
         click.option(
             "--by-depth", is_flag=True, help="Count them at each distance from the start."
