@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from extsearch.cli.board_options import parsed_by, reading_options
+from extsearch.puzzles.gaps.moon import GAMES
 from extsearch.puzzles.gaps.puzzle import RULES_OPTION
 from extsearch.puzzles.gaps.rules import WIDTHS
 from extsearch.puzzles.tiles.notation import read_size
@@ -34,6 +35,13 @@ def _ranges(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) 
 @click.command()
 @click.argument("numbers", nargs=-1, required=True, callback=_ranges)
 @click.option(
+    "--game",
+    type=click.Choice(GAMES, case_sensitive=False),
+    default=GAMES[0],
+    show_default=True,
+    help="Gaps: Blue Moon and Red Moon have the aces in column 1.",
+)
+@click.option(
     "--columns",
     type=click.IntRange(WIDTHS[0], WIDTHS[-1]),
     default=WIDTHS[-1],
@@ -57,6 +65,7 @@ def _ranges(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) 
 def deal(
     ctx: click.Context,
     numbers: list[range],
+    game: str,
     columns: int,
     tiles: tuple[int, int] | None,
     scramble: int | None,
@@ -65,31 +74,35 @@ def deal(
 ) -> None:
     """Print numbered deals. A number always gives the same board.
 
-    Gaps deals are those of PySolFC's Montana.
+    Gaps deals are those of PySolFC.
 
     \b
     Examples:
       extsearch deal 7
       extsearch deal 1-100 --columns 8 | extsearch gaps
+      extsearch deal 7 --game blue-moon | extsearch gaps
       extsearch deal 1 --scramble 20
       extsearch deal 1-10 --tiles 4x4 | extsearch tiles
     """
-    for name in ("columns", "rules") if tiles else ("goal",):
+    for name in ("game", "columns", "rules") if tiles else ("goal",):
         if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT:
             raise click.UsageError(f"--{name} {'does not go with' if tiles else 'needs'} --tiles")
-    write = (
-        _tiles_dealer(tiles, goal, scramble) if tiles else _gaps_dealer(columns, rules, scramble)
-    )
+    if scramble is not None and game != GAMES[0]:
+        raise click.UsageError(f"--scramble does not go with --game {game}")
+    if tiles:
+        write = _tiles_dealer(tiles, goal, scramble)
+    else:
+        write = _gaps_dealer(game, columns, rules, scramble)
     for index, number in enumerate(chain.from_iterable(numbers)):
         click.echo(("\n" if index else "") + write(number))
 
 
-def _gaps_dealer(columns: int, rules: str, moves: int | None) -> Callable[[int], str]:
+def _gaps_dealer(game: str, columns: int, rules: str, moves: int | None) -> Callable[[int], str]:
     from extsearch.puzzles.gaps import deals
     from extsearch.puzzles.gaps.notation import write_board
 
     if moves is None:
-        return lambda number: write_board(deals.deal(number, columns))
+        return lambda number: write_board(deals.deal(number, columns, game))
     return lambda number: write_board(deals.scramble(number, moves, columns, rules))
 
 

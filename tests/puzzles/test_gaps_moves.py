@@ -49,7 +49,7 @@ def test_a_two_needs_no_row_where_only_one_takes_it():
         ("3d", "standard", "3d needs a gap to the right of 2d, but 4h is there"),
         ("3c", "standard", "2c is at the end of row 4"),
         ("Kd", "standard", "Kd is not on a board of 4 columns"),
-        ("As", "standard", "'As' is not a move"),
+        ("As", "standard", "As cannot move"),
         ("", "standard", "'' is not a move"),
     ],
 )

@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 from pathlib import Path
@@ -38,6 +37,15 @@ STYLES = {
     "upper case": lambda b: write_board(b).upper(),
     "lower case": lambda b: write_board(b).lower(),
     "tens": lambda b: write_board(b).replace("T", "10"),
+    "x for ten": lambda b: write_board(b).replace("T", "x"),
+    "padded brackets": lambda b: lay_out(
+        b, gap="[     ]", card=lambda c: f"[{c[0].replace('T', '10'):2} {c[1].translate(SIGNS)} ]"
+    ),
+    "named line": lambda b: "Deal #7: " + " ".join(b),
+    "csv with an id": lambda b: f'7,"{",".join(b)}",won',
+    "json record": lambda b: json.dumps(
+        {"id": 7, "cards": b, "moves": ["4d", "5d"] * 20}, indent=1
+    ),
     "emoji": lambda b: lay_out(b, card=lambda c: c.translate(SIGNS) + "\ufe0f"),
     "suit first": lambda b: lay_out(b, card=lambda c: c[::-1].upper()),
     "suit apart": lambda b: lay_out(b, ", ", card=lambda c: " ".join(c).translate(SIGNS)),
@@ -101,22 +109,6 @@ def test_gaps_that_fill_an_outer_column():
 
 def test_unicode_playing_cards():
     assert read_board("🂢🂣🂡\n🂲🂳🂱\n🃒🃓🃑\n🃂🃃🃁") == read_board("2s 3s g/2h 3h g/2c 3c g/2d 3d g")
-
-
-def samples():
-    with (INPUTS / "expected.tsv").open() as table:
-        return [row for row in csv.DictReader(table, delimiter="\t") if row["arguments"] == "gaps"]
-
-
-@pytest.mark.parametrize("sample", samples(), ids=lambda sample: sample["file"])
-def test_sample_files(sample):
-    with (INPUTS / sample["file"]).open("rb") as stream:
-        items = list(read_boards(read_lines(stream)))
-    good = [item for item in items if not isinstance(item, InputError)]
-    errors = [str(item) for item in items if isinstance(item, InputError)]
-    assert [board == CLEAN for board in good] == [n == "24" for n in sample["results"].split()]
-    assert len(errors) == (sample["exit"] == "2")
-    assert all(sample["the error must name"] in error for error in errors)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 import json
 from itertools import permutations
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 from extsearch.errors import InputError
 from extsearch.puzzles.tiles.notation import read_board, read_boards, read_size, write_board
 
-INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 SIZES = [(w, h) for w in range(2, 13) for h in range(2, 13) if w * h <= 25]
 EASY = (1, 3, 4, 8, 6, 2, 7, 0, 5), (3, 3)
 MEDIUM = (2, 8, 1, 0, 4, 3, 7, 6, 5), (3, 3)
@@ -30,7 +28,10 @@ def lay_out(board, between=" ", blank="0", cell="{:>2}", row="{}", end="\n"):
 
 
 def read(text, size=None):
-    return list(read_boards(text.splitlines(), size))
+    return [
+        item if isinstance(item, InputError) or item.goal else item[:2]
+        for item in read_boards(text.splitlines(), size)
+    ]
 
 
 STYLES = {
@@ -97,11 +98,6 @@ def test_one_line_needs_a_size_unless_it_is_square():
     assert read("1 2 3 4 5 0\n5 4 3 2 1 0", (2, 3))[1] == ((5, 4, 3, 2, 1, 0), (2, 3))
     assert [board[1] for board in read("1 2 3 0\n3 2 1 0\n0 1 2 3")] == [(2, 2)] * 3
     assert ["--size" in str(item) for item in read("1 2 3 4 5 0\n5 4 3 2 1 0")] == [True, True]
-
-
-def test_sample_files():
-    assert read((INPUTS / "tiles-one-a-line.txt").read_text()) == [EASY, MEDIUM]
-    assert read((INPUTS / "tiles-aligned-blank.txt").read_text())[:2] == [EASY, MEDIUM]
 
 
 @pytest.mark.parametrize(

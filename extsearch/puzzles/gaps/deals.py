@@ -8,7 +8,7 @@ from pysol_cards.cards import createCards, ms_rearrange
 from pysol_cards.random import LCRandom31, MTRandom
 
 from extsearch.errors import InputError
-from extsearch.puzzles.gaps.moon import ACES
+from extsearch.puzzles.gaps.moon import ACES, GAMES
 from extsearch.puzzles.gaps.rules import (
     GAP,
     RANKS,
@@ -23,7 +23,6 @@ from extsearch.puzzles.gaps.rules import (
 NUMBERS = range(1, 10**20)  # PySolFC's game numbers have 20 digits at most
 # PySolFC's boundary. pysol_cards.random.shuffle would count 32000 itself as Microsoft's.
 MICROSOFT_NUMBERS = range(1, 32000)
-GAMES = ("montana", "blue-moon", "red-moon")
 _RED_MOON_ACES = ("Ac", "As", "Ah", "Ad")  # PySolFC's order of the suits
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from extsearch.puzzles.gaps.rules import ROWS, SUITS, Board, moves, width_of
 
+GAMES = ("montana", "blue-moon", "red-moon")  # as PySolFC calls them; the first is plain Gaps
 ACES = tuple("A" + suit for suit in SUITS)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from extsearch.domain.built_in import BuiltIn, Option, Reader
@@ -12,7 +11,7 @@ from extsearch.domain.puzzle import Heuristic, Reduction
 from extsearch.domain.shape import Shape
 from extsearch.errors import InputError
 from extsearch.options import Method, Resources
-from extsearch.puzzles.gaps import notation, packing
+from extsearch.puzzles.gaps import moon, notation, packing
 from extsearch.puzzles.gaps.enhancements import (
     DEAD_END_RULES,
     ENHANCEMENTS,
@@ -20,7 +19,7 @@ from extsearch.puzzles.gaps.enhancements import (
     REDUCTIONS,
 )
 from extsearch.puzzles.gaps.moves import play
-from extsearch.puzzles.gaps.rules import GAP, ROWS, RULES, Board, is_won, misplaced, moves, width_of
+from extsearch.puzzles.gaps.rules import GAP, ROWS, RULES, Board, is_won, misplaced, width_of
 
 if TYPE_CHECKING:
     from extsearch.domain.kernels import Kernel, States
@@ -39,6 +38,7 @@ RULES_OPTION = Option(
 class Gaps(BuiltIn[Board]):
     """A board, given as text or as a tuple of cards, under one of the three rule sets.
 
+    A board with the aces in column 1 is Blue Moon or Red Moon, whatever `rules` says.
     `without` names the ENHANCEMENTS to switch off.
     """
 
@@ -66,9 +66,10 @@ class Gaps(BuiltIn[Board]):
                     f"unknown enhancement {name!r}: choose from {', '.join(ENHANCEMENTS)}"
                 )
         self.start = notation.read_board(board) if isinstance(board, str) else board
-        self.rules = rules
+        self.aces = moon.aces_of(self.start)
+        self.rules = "fixed" if self.aces else rules
         self.without = frozenset(without)
-        self.width = width_of(self.start)
+        self.width = width_of(moon.without_aces(self.start))
 
     @classmethod
     def reader(cls, options: dict[str, Any]) -> Reader:
@@ -94,24 +95,24 @@ class Gaps(BuiltIn[Board]):
         return spec
 
     def successors(self, state: Board) -> Iterator[tuple[str, Board, int]]:
-        return ((name, after, 1) for name, after in moves(state, self.rules))
+        return ((name, after, 1) for name, after in moon.players_moves(state, self.rules))
 
     def is_goal(self, state: Board) -> bool:
-        return is_won(state, self.rules)
+        return is_won(moon.without_aces(state), self.rules)
 
     def plain_heuristic(self, name: str) -> Callable[[Board], float] | None:
         if name == "misplaced":
-            return partial(misplaced, rules=self.rules)
+            return lambda board: misplaced(moon.without_aces(board), self.rules)
         return super().plain_heuristic(name)
 
     def play(self, state: Board, move: str) -> tuple[Board, int]:
         return play(state, move, self.rules), 1
 
     def pack(self, state: Board) -> Sequence[int]:
-        return packing.pack(state)
+        return packing.pack(moon.without_aces(state))
 
     def unpack(self, words: Sequence[int]) -> Board:
-        return packing.unpack(words, self.width)
+        return moon.with_aces(packing.unpack(words, self.width), self.aces)
 
     def write(self, state: Board) -> str:
         return notation.write_board(state)
@@ -119,6 +120,8 @@ class Gaps(BuiltIn[Board]):
     def write_all(self, states: States) -> list[str]:
         from extsearch.puzzles.notation.bulk import write_boards
 
+        if self.aces:
+            return super().write_all(states)
         slots = packing.slots(self.width)
         cells = states.astype("<u8", "C").view("u1")[:, list(slots.values())] & packing.CELL
         places = (cells >> 4) * self.width + (cells & 15)
@@ -126,8 +129,14 @@ class Gaps(BuiltIn[Board]):
 
     def read(self, text: str) -> Board:
         board = notation.read_board(text)
-        if width_of(board) != self.width:
-            raise InputError(f"that board has {width_of(board)} columns, not {self.width}")
+        if len(board) != len(self.start):
+            raise InputError(
+                f"that board has {width_of(board)} columns, not {width_of(self.start)}"
+            )
+        if moon.aces_of(board) != self.aces:
+            raise InputError(
+                f"that board's aces differ: column 1 needs {' '.join(self.aces) or 'none'}"
+            )
         return board
 
     def expander(self) -> Kernel:
@@ -170,7 +179,10 @@ class Gaps(BuiltIn[Board]):
         from extsearch.puzzles.gaps.reduction import reduced_expander
 
         expand, floats = reduced_expander(self.width, self.rules, rules), "floating" in rules
-        forms = partial(unfolding.forms, floats=floats)
+
+        def forms(board: Board) -> Iterator[Sequence[int]]:
+            return unfolding.forms(moon.without_aces(board), floats)
+
         return Reduction(rules, expand, forms, unfolding.with_shuffles if floats else None)
 
     def _in_use(self, names: tuple[str, ...]) -> tuple[str, ...]:

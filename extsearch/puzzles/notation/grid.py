@@ -6,7 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from extsearch.errors import InputError
-from extsearch.puzzles.notation.text import EMPTY, counted, quoted, spans
+from extsearch.puzzles.notation.text import counted, quoted
+from extsearch.puzzles.notation.words import EMPTY, spans
 
 MOST_NAMED = 5  # pieces with the same fault, in one message
 
@@ -28,7 +29,10 @@ def template(cell: str, width: int, height: int) -> str:
 
 
 def cells_of(rows: list[Row]) -> list[str]:
-    return [cell for row in rows for cell in row.cells]
+    cells = []
+    for row in rows:
+        cells += row.cells
+    return cells
 
 
 def error_at(row: Row, cause: str) -> InputError:
@@ -84,6 +88,14 @@ def _aligned(rows: list[Row], blank: str, blanks: int) -> list[list[str]] | None
             cells[column] = cell
         grid.append(cells)
     return grid if sum(cells.count(blank) for cells in grid) == blanks else None
+
+
+def without_row_numbers(rows: list[Row], blank: str) -> list[Row]:
+    """Spreadsheets and data frames number their rows: from 1, or from 0, which reads as a blank."""
+    numbers = [blank, *map(str, range(1, len(rows) + 1))]
+    if len(rows) > 2 and [row.cells[0] for row in rows if row.cells] in (numbers[1:], numbers[:-1]):
+        return [row.holding(row.cells[1:]) for row in rows]
+    return rows
 
 
 def folded(row: Row, width: int) -> list[Row]:

@@ -104,8 +104,11 @@ class Tiles(BuiltIn[Board]):
 
         def read(lines: Iterable[str]) -> Positions:
             for item in notation.read_boards(lines, options["size"]):
+                if isinstance(item, InputError):
+                    yield item
+                    continue
                 try:
-                    yield item if isinstance(item, InputError) else cls(item[0], goal, item[1])
+                    yield cls(item.tiles, item.goal or goal, item.size)
                 except InputError as misfit:  # the goal has another size
                     yield misfit
 
