@@ -120,12 +120,13 @@ class _Walk:
         meta, last_commit = self._meta, min(self._meta.commit, 1)
         for key, size, flags, value in self._entries(meta.free_root, meta.free_depth, step=-1):
             last_commit = int.from_bytes(key)
+            _require(len(key) == 8 and last_commit, _BAD_FREE_LIST)
             if flags:
                 (first,) = _PAGE_NUMBER.unpack(value)
                 pages = self._overflow_length(first)
                 self._own(first, pages)
                 value = self._read(first, _OVERFLOW_HEADER.size + size)[_OVERFLOW_HEADER.size :]
-            _require(len(key) == 8 and 0 < size == len(value) and size % 8 == 0, _BAD_FREE_LIST)
+            _require(0 < size == len(value) and size % 8 == 0, _BAD_FREE_LIST)
             count, *free = memoryview(value).cast("Q")
             _require(count <= len(free), _BAD_FREE_LIST)
             above = meta.last_page + 1

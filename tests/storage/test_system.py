@@ -103,7 +103,7 @@ def test_what_is_no_size(text):
 
 WITHOUT_LINUX = """
 import ctypes, mmap, os, signal, sys
-import llvmlite.binding, psutil
+import filelock, llvmlite.binding, psutil
 
 class Library(ctypes.CDLL):
     def __init__(self, name, *arguments, **options):
