@@ -21,7 +21,7 @@ State = list[int]  # the place of each card, so that columns and cells have no o
 
 
 class FreeCell:
-    greedy_weight = 0.55
+    greedy_weight = 0.5
 
     def __init__(self, piles: dict[str, list[int]], cells: int):
         self.state_fields, self.start, self.cells = [6] * 52, [HOME] * 52, cells
@@ -87,16 +87,16 @@ class FreeCell:
     def greedy_score(self, state: State) -> int:
         """Charges for disorder and for room in use. The weights were tuned on random deals."""
         load = self.loads(state)
-        score = 3 * load[CELLS] + 2 * (max(load[FOUNDATIONS:CELLS]) - min(load[FOUNDATIONS:CELLS]))
+        score = 4 * load[CELLS] + 2 * (max(load[FOUNDATIONS:CELLS]) - min(load[FOUNDATIONS:CELLS]))
         for top in range(52):
             card = top if load[top] == 0 and state[top] != HOME else BASES
             above = put_above = 0
             while card < 52:  # down the pile
                 support, is_as_dealt = self.supports[card][state[card]], state[card] == AS_DEALT
                 wait = card // 4 - load[FOUNDATIONS + card % 4]  # cards that go home before it
-                score += 3 + 3 * is_as_dealt + 2 * (support < card)
-                score += above * (wait == 0) + 2 * put_above // (1 + wait)
-                score += 8 - card // 12 if support == BASES else 0  # high cards make good bases
+                score += 4 + 5 * is_as_dealt + (support < card)
+                score += 2 * above * (wait == 0) + 2 * put_above // (1 + wait)
+                score += 7 - card // 8 if support == BASES else 0  # high cards make good bases
                 card, above, put_above = support, above + 1, put_above + (not is_as_dealt)
         return score
 

@@ -35,6 +35,12 @@ def test_thinkfun_calls_the_red_car_x():
     assert solve(position("rush-hour", thinkfun)).cost == 60
 
 
+def test_english_peg_solitaire_by_jumps():
+    """OEIS A112737."""
+    result = solve(position("peg", "english"), by_depth=True, depth=7)
+    assert result.by_depth == [1, 1, 2, 8, 39, 171, 719, 2757]
+
+
 def test_english_peg_solitaire_ends_in_the_centre():
     moves = solve(position("peg", "english"), search="any").moves
     assert len(moves) == 31 and moves[-1].endswith("-d4")
