@@ -1,5 +1,6 @@
 """What operators, indexing and attributes do for each kind of value."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from inspect import getattr_static
@@ -208,6 +209,8 @@ class Operators(Calls):
             return Value(Method(self._users(found), owner))
         if isinstance(kind, Array) and name == "shape":
             return record(list(map(integer, owner.words[1:])))
+        if isinstance(kind, Array) and name == "size":
+            return self.call_library(math.prod, self.attribute(owner, "shape"))
         if kind == RANGE and name in ("start", "step"):
             return integer(owner.words[name == "step"])
         methods = library.METHODS.get(family_of(kind))

@@ -308,7 +308,12 @@ def case_constant_tables(s):
 def case_arrays(s):
     yield from (TABLE[s[0], s[1]], TABLE[s[2]][-1], CUBE[s[0], s[1], s[2]], len(TABLE), RAW[s[0]])
     yield from (int(BYTES[s[0]]), int(SIGNED[s[1]]), int(FLAGS[s[2]]), REALS[s[3]], SHORTS[s[4]])
-    yield from (TABLE.shape[1], digest(TABLE[s[0]]), digest(ROWS[s[0] % 2]), s[0] in TABLE[0])
+    yield from (
+        TABLE.shape[1] + CUBE.size,
+        digest(TABLE[s[0]]),
+        digest(ROWS[s[0] % 2]),
+        s[0] in TABLE[0],
+    )
     yield digest(BYTES.tolist()) + digest(TABLE[s[0]][2:5])
 
 
