@@ -23,9 +23,9 @@ POSITIONS = {
     ),
     "rush-hour": (
         "IBBxooIooLDDJAALooJoKEEMFFKooMGGHHHM",
-        "BBoCooxoDoCEExoDAAFGoHoIIFGoHoJKKoxLLJoooxxxxxxxx",
+        "BBoCooooDoCEEooDAAFGoHoIIFGoHoJKKooLLJooooxxoxxxx",
     ),
-    "peg": ("xx.x", "xxxxxx\nxx.xxx\nxxxxxx\nxxxxxx\n xx"),
+    "peg": ("xx.x", "xxxxxx\nxx.xxx\nxxxxxx\nxxxxxx\n xxx"),
     "pancake": ("3 1 2", "1 2 3 4 5 6 7 8 9 10"),
     "hanoi": ("3", "12"),
 }

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pysol_cards.random import LCRandom31
 
 RANKS, SUITS, CELL_LETTERS, COLUMN_DIGITS = "A23456789TJQK", "CDSH", "abcdefgi", "12345678"
-# A card is 4 * rank + suit, both from 0. It rests on a support: a card, or one of these.
+# A card is 4 * rank + suit, both from 0, and red if odd. It rests on a support: a card, or these.
 FOUNDATIONS, CELLS, BASES = 52, 56, 57
 NAMES = [rank + suit for rank in RANKS for suit in SUITS] + ["home"] * 4 + ["cell", "column"]
 # The six places of a card. Its parents are the two cards that it may be put on.
@@ -25,10 +25,11 @@ class FreeCell:
 
     def __init__(self, piles: dict[str, list[int]], cells: int):
         self.state_fields, self.start, self.cells = [6] * 52, [HOME] * 52, cells
+        # Where each card is in standard notation, and where a move to each other target may go.
         self.pile_of = {"home": "h", "cell": CELL_LETTERS[:cells], "column": COLUMN_DIGITS}
         self.supports = []  # for each card and place
         for card in range(52):
-            parent = card // 4 * 4 + 5 - card % 2
+            parent = 4 * (card // 4 + 1) + 1 - card % 2  # a rank up, in the other colour
             self.supports.append([FOUNDATIONS + card % 4, CELLS, BASES, parent, parent + 2, BASES])
         self.blockers = []  # dealt above a lower card of their suit, so they need a paid move
         for pile, cards in piles.items():
@@ -72,7 +73,8 @@ class FreeCell:
     def settle(self, state: State) -> None:
         load, suit = self.loads(state), 0
         while suit < 4:
-            card, suit = 4 * load[FOUNDATIONS + suit] + suit, suit + 1
+            card = 4 * load[FOUNDATIONS + suit] + suit
+            suit += 1
             if is_safe(card, load) and not load[card]:
                 load[self.supports[card][state[card]]] -= 1
                 load[self.supports[card][HOME]] += 1
@@ -146,9 +148,9 @@ def is_safe(card: int, load: list[int]) -> bool:
 
 
 def read_position(text: str) -> FreeCell:
-    text, *option = re.split(r"(?i)\bcells *= *", text, maxsplit=1)
-    if option and not re.fullmatch(r"[0-8]\s*", option[0]):
-        raise ValueError(f"cells= goes last, with a number from 0 to 8, not {option[0]!r}")
+    text, cells = [*re.split(r"(?i)\bcells *= *", text, maxsplit=1), "4"][:2]
+    if not re.fullmatch(r"[0-8]\s*", cells):
+        raise ValueError(f"cells= goes last, with a number from 0 to 8, not {cells!r}")
     if deal := re.fullmatch(one_line_pattern, text.strip(", \t\n"), re.IGNORECASE):
         if not 1 <= int(deal[1]) < 2**33:
             raise ValueError(f"there is no deal {deal[1]}: they run from 1 to {2**33 - 1}")
@@ -167,11 +169,11 @@ def read_position(text: str) -> FreeCell:
             columns.append(words.split())
     if (count := len(columns)) != 8:
         raise ValueError(f"write a deal's number, or 8 columns (: if empty), not {count} lines")
-    cells, piles = int(*option or [4]), in_cells | {str(i): c for i, c in enumerate(columns, 1)}
+    piles = in_cells | dict(zip(COLUMN_DIGITS, columns, strict=True))
     found, deck = Counter(sum(piles.values(), home)), Counter(NAMES[:52])
     for name in (found - deck) + (deck - found):
         fault = f"appears {found[name]} times" if name in deck else "is not a card"
         raise ValueError(f"{name} {fault}")
-    if len(in_cells) > cells:
+    if len(in_cells) > int(cells):
         raise ValueError(f"{len(in_cells)} cards do not fit in {cells} cells")
-    return FreeCell({pile: [*map(NAMES.index, names)] for pile, names in piles.items()}, cells)
+    return FreeCell({pile: [*map(NAMES.index, row)] for pile, row in piles.items()}, int(cells))
