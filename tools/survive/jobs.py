@@ -36,15 +36,15 @@ def jobs() -> dict[str, Job]:
         "gaps-plan": Job(Gaps(deal(19, 9)), {}, 185_000),
         "gaps-count": Job(lost, {"count": True}, 30_000),
         "gaps-proof": Job(lost, {"search": "any", "heuristic": "misplaced"}, 30_000),
-        "tiles": Job(tiles, {"by_depth": True}, 220_000),
-        "sorted-tiles": Job(tiles, {"by_depth": True}, 125_000, sorts=True),
+        "tiles": Job(tiles, {"by_depth": True}, 260_000),
+        "sorted-tiles": Job(tiles, {"by_depth": True}, 112_000, sorts=True),
         "sorted-one-way": Job(
-            OwnPuzzle(puzzles.Compiled()), {"by_depth": True}, 25_000, sorts=True
+            OwnPuzzle(puzzles.Compiled()), {"by_depth": True}, 12_000, sorts=True
         ),
-        "plain": Job(OwnPuzzle(puzzles.Plain()), {}, 30_000),
-        "batch": Job(OwnPuzzle(puzzles.Batch()), {"by_depth": True}, 70_000),
-        "compiled": Job(OwnPuzzle(puzzles.Compiled()), {"count": True}, 70_000),
-        "growing": Job(OwnPuzzle(puzzles.Growing()), {"by_depth": True}, 70_000),
+        "plain": Job(OwnPuzzle(puzzles.Plain()), {}, 12_000),
+        "batch": Job(OwnPuzzle(puzzles.Batch()), {"by_depth": True}, 42_000),
+        "compiled": Job(OwnPuzzle(puzzles.Compiled()), {"count": True}, 30_000),
+        "growing": Job(OwnPuzzle(puzzles.Growing()), {"by_depth": True}, 30_000),
     }
 
 

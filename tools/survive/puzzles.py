@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-SIZE, GOAL = 6007, 1234
+SIZE, GOAL = 3001, 1500
 
 
 class Plain:
