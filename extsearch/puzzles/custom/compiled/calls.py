@@ -105,7 +105,7 @@ class Calls(Flow, ABC):
     def _call_function(self, callee: Known, arguments: list[Value], keywords: Keywords) -> Value:
         function = callee.thing
         if not (node := sources.tree_of(function)):
-            raise self.unsupported(f"`{callee.name}`, whose source is missing or has changed")
+            raise self.unsupported(f"`{callee.name}`, whose source is missing or has changed,")
 
         def default(key: int | str) -> Value | None:
             if isinstance(key, str) and key not in (function.__kwdefaults__ or ()):
@@ -205,7 +205,7 @@ class Calls(Flow, ABC):
         elif family_of(kind) is dict:
             self.each(self.call_library(library.members, iterable), turn, otherwise)
         elif family_of(kind) is set and kind.is_ever(SCRATCH):
-            raise self.unsupported("the order of a set that it has made (try `sorted`)")
+            raise self.unsupported("a loop over a new set without `sorted`")
         elif isinstance(kind, Record) and self._unrolls(kind):
             self.block(lambda end: self._each_part(iterable, turn, end) or otherwise())
         else:
@@ -238,7 +238,7 @@ class Calls(Flow, ABC):
                 self._take_turn(turn, value, end)
 
         if self.variables.pop((generator.frame.call, ".unused"), None) != Value(NONE):
-            raise self.unsupported("a generator more than once")
+            raise self.unsupported("a second use of a generator")
         generator.frame.consume = consume
         self._run_frame(generator.frame, generator.body)
         self._forget(generator.frame)

@@ -117,7 +117,7 @@ class Expressions(Operators):
 
     def set_variable(self, name: str, value: Value) -> Value:
         if not (owner := self.frame.owner_of(name)):
-            raise self.unsupported(f"an assignment to `{name}`, which outlives the call")
+            raise self.unsupported(f"an assignment to `{name}`, which outlives the call,")
         self.variables[owner.call, name] = value
         return value
 

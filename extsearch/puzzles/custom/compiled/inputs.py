@@ -65,9 +65,9 @@ def global_named(function: Any, name: str) -> Any:
     """What a name that is not local means in a function."""
     if name in function.__code__.co_freevars:
         return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
-    return (
-        function.__globals__[name] if name in function.__globals__ else function.__builtins__[name]
-    )
+    if name in function.__globals__:
+        return function.__globals__[name]
+    return function.__builtins__[name]
 
 
 def default_of(function: Any, key: int | str) -> Any:
@@ -134,19 +134,22 @@ class Inputs:
             if owner.number is None:
                 value = self.literal(thing)
             else:
-                is_folded = is_global and self._folds_numbers
-                same = self._objects.get(id(thing))
-                assumed = (
-                    _Same(same.number) if same else _examine(thing, is_folded, self._tables)[0]
+                value = self._recorded(
+                    thing, owner.number, get, key, is_global and self._folds_numbers
                 )
-                read = Read(owner.number, get, key, is_folded, assumed, len(self.words))
-                self.reads.append(read)
-                number = len(self.reads)
-                value = Value(same) if same else self._value(thing, number, is_folded, self._tables)
-                if isinstance(value.kind, Known):
-                    self._objects[id(thing)] = value.kind
             self._values[owner, get, key] = value
         return self._values[owner, get, key]
+
+    def _recorded(self, thing: Any, owner: int, get: Getter, key: Any, is_folded: bool) -> Value:
+        same = self._objects.get(id(thing))
+        assumed = _Same(same.number) if same else _examine(thing, is_folded, self._tables)[0]
+        self.reads.append(Read(owner, get, key, is_folded, assumed, len(self.words)))
+        if same:
+            return Value(same)
+        value = self._value(thing, len(self.reads), is_folded, self._tables)
+        if isinstance(value.kind, Known):
+            self._objects[id(thing)] = value.kind
+        return value
 
     def literal(self, thing: Any) -> Value:
         """Something that is part of the code."""

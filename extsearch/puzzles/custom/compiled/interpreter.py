@@ -111,4 +111,4 @@ def evaluator(evaluate_states: Interpret, layout: Layout) -> Kernel:
 
 
 def _unpack(layout: Layout, packed: bytes) -> list[list[int]]:
-    return [layout.unpack(words) for words in callbacks.as_states(packed, layout.words).tolist()]
+    return layout.unpack_all(callbacks.as_states(packed, layout.words))

@@ -12,6 +12,7 @@ import functools
 import itertools
 import math
 import operator
+import sys
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -29,6 +30,7 @@ from extsearch.puzzles.custom.compiled.primitives import (
     get,
     indices,
     is_constant,
+    is_float,
     is_int,
     is_sized,
     leading_zeros,
@@ -47,6 +49,7 @@ from extsearch.puzzles.custom.compiled.primitives import (
 )
 
 MISSING = object()
+_SUM_MENDS_ROUNDING = sys.version_info >= (3, 12)
 
 # Numbers
 
@@ -333,9 +336,13 @@ def members(items: Any) -> Any:
 
 @replaces(sum)
 def _sum(items: Any, start: Any = 0) -> Any:
+    lost = 0
     for each in members(items):
-        start = start + each
-    return start
+        total = start + each
+        if _SUM_MENDS_ROUNDING and is_float(each):
+            lost += (start - total) + each if abs(start) >= abs(each) else (each - total) + start
+        start = total
+    return start + lost if lost and math.isfinite(lost) else start
 
 
 @replaces(math.prod)
@@ -500,7 +507,8 @@ def get_slice(sequence: Any, start: Any, stop: Any, step: Any) -> Any:
 
 def set_slice(target: Any, start: Any, stop: Any, step: Any, items: Any) -> None:
     will_change(target)
-    span, items = _slice_range(len(target), start, stop, step), list(items)
+    items = list(items)
+    span = _slice_range(len(target), start, stop, step)
     if len(items) != len(span):
         assert span.step == 1
         _move_tail(target, span.start + len(span), len(items) - len(span))
@@ -766,6 +774,7 @@ class Dict:
         return get(self, at)[1]
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
+        will_change(self)
         if (at := _find(self, key)) < 0:
             List.append(self, (key, value))
         else:

@@ -112,6 +112,11 @@ def is_int(_: Any, value: Value) -> Value:
 
 
 @primitive
+def is_float(_: Any, value: Value) -> Value:
+    return integer(value.kind == FLOAT)
+
+
+@primitive
 def holds_ints(_: Any, value: Value) -> Value:
     is_sequence = isinstance(value.kind, Collection) and value.kind.type in (list, tuple)
     return integer(is_sequence and value.kind.item == INT)

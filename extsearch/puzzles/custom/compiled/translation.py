@@ -30,6 +30,7 @@ The machine code is cached by that text, and the data is read anew, so neither c
 """
 
 import sys
+import threading
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -81,6 +82,7 @@ class Routine(NamedTuple):
     translation: Translation
 
 
+_recursion_lock = threading.RLock()
 _translations: dict[tuple[Any, str], list[Translation]] = {}  # by the function's code, and its role
 
 
@@ -128,12 +130,13 @@ def _translate(inputs: Inputs, role: str, place: Place) -> Translation:
 @contextmanager
 def _deep_recursion() -> Iterator[None]:
     """Each level of the user's code takes the translator a dozen calls."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, 3000))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
+    with _recursion_lock:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, 3000))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
 
 
 def _is_manageable(source: str) -> bool:

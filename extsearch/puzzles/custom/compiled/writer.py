@@ -14,7 +14,7 @@ OUT_OF_SCRATCH, BAD_CHILD, FIRST_FAULT = -10, -11, -12
 
 FAILS = "fails"
 OVERFLOWS = "needs a number that does not fit 64 bits"
-TOO_LONG = "code that is so long, or nested so deep, once each call is replaced by its helper"
+TOO_LONG = "code that is so long or so deeply nested, once its helpers are inlined,"
 ENDLESS = "this loop does not end"
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -37,7 +37,7 @@ class Unsupported(Exception):
     """The code cannot be compiled."""
 
     def __init__(self, where: str, what: str) -> None:
-        super().__init__(f"{where}: compiled code cannot use {what}")
+        super().__init__(f"{where}: {what} cannot be compiled")
         self.where, self.what = where, what
 
 

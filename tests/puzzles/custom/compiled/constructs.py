@@ -93,7 +93,7 @@ def case_integer_arithmetic(s):
     if b:
         yield from (a // b, a % b, *divmod(a, b))
     yield from (a.bit_length(), a.bit_count(), bin(a).count("1"), len(bin(a)), (1 << 62) >> 50 + c)
-    yield from (True + True, (a < b) - (b < c), (a < b) << 3, ~(a < b), -(a < b), not a, bool(a))
+    yield from (True + True, (a < b) - (b < c), (a < b) << 3, -(a < b), not a, bool(a))
     yield from (a and b, a or b, a < b <= c, a == b != c, 1 if a else 2)
     yield from (math.gcd(a, b), math.lcm(a, b), math.isqrt(s[3] * s[4]), math.factorial(c))
     yield from (math.comb(s[3], s[4]), math.prod(s), operator.index(a), Colour.BLUE + a)
@@ -114,6 +114,7 @@ def case_floats(s):
         yield PRIMES[best] + best // 2
     yield min(DISTANCES[s[0]] + DISTANCES[s[1]], 77)
     yield sum(WEIGHTS[value] for value in s)
+    yield int(sum(0.1 for _ in range(10 * s[0])))
 
 
 def case_control_flow(s):

@@ -251,8 +251,8 @@ def test_estimates(define, ending, compiles):
         ("s[0] and list(successors([0, 0, 0]))", "a function that calls itself"),
         ("len(str(s[0]))", "a string that is built as the code runs"),
         ("s[0] + 2**64", "a number that does not fit 64 bits"),
-        ("[value for value in set(s)]", "the order of a set"),
-        ("g = (v for v in s); sum(g) + sum(g)", "a generator more than once"),
+        ("[value for value in set(s)]", "a loop over a new set"),
+        ("g = (v for v in s); sum(g) + sum(g)", "a second use of a generator"),
         ("x = s if s[0] else 1; x == 1", "may be a list or an int"),
         ("with memoryview(b''): pass", "`with memoryview"),
         ("print(end='')", "`print`"),
@@ -269,6 +269,15 @@ def test_what_cannot_be_compiled_is_interpreted(define, line, reason):
     form = CompiledForm(rules)
     form.expander(Shape(1, 1))
     assert "rules0.py, line 4: " in form.remark and reason in form.remark and not form.has_twin
+
+
+def test_code_that_nests_too_deep_is_interpreted(define):
+    helpers = "".join(
+        f"\ndef f{n}(x):\n    for _ in range(1):\n        x = f{n + 1}(x)\n    return x"
+        for n in range(25)
+    )
+    rules = define(f"{helpers}\nf25 = abs\ndef successors(s):\n    yield '', [f0(-s[0]), 0, 0]")
+    assert moves(rules, [4, 0, 0], compiles=False) == [([4, 0, 0], 1)]
 
 
 def test_a_function_is_never_compiled_from_other_text(tmp_path):
