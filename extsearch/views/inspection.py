@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from extsearch.runs.verification import Verification
 
 _CUT_SHORT = "stored only in part: the run was stopped before its input had ended"
-_HIDDEN = ("definition", "digest", "reductions")  # parts of a description
+_HIDDEN = ("definition", "digest", "reductions", "refinements")  # parts of a description
 
 
 def _position_lines(problem: dict[str, Any]) -> list[str]:
