@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from extsearch.domain.shape import Shape
 from extsearch.errors import IllegalMove, InputError
@@ -25,7 +25,7 @@ class Heuristic:
 
     evaluate: Kernel
     dead_end_rules: tuple[str, ...] = ()  # the names of those tests
-    steep_layers: bool = False  # each f-layer dwarfs those before, so the last is worth a probe
+    steep_layers: bool = False  # each f-layer dwarfs those before, so the last is worth a lookahead
     descent: Callable[[], Descent] | None = None  # makes a faster step for IDA*
     costly: bool = False  # it takes microseconds, so is worth some work to avoid
 
@@ -67,6 +67,11 @@ class Puzzle(ABC, Generic[State]):
     def is_symmetric(self) -> bool:
         """Whether a state may differ from its `canonical` form."""
         return False
+
+    @property
+    def count_shape(self) -> Shape:
+        """For a count, where states that no heuristic reads may be packed more tightly."""
+        return self.shape
 
     @abstractmethod
     def successors(self, state: State) -> Iterable[tuple[str, State, int]]:
@@ -114,7 +119,7 @@ class Puzzle(ABC, Generic[State]):
     def heuristic(self, name: str, resources: Resources) -> Heuristic:
         """One of `heuristics`, with any tables that it needs built or loaded."""
 
-    def with_shape(self, shape: Shape) -> Self:
+    def with_shape(self, shape: Shape) -> Puzzle[State]:
         """This puzzle as a store has it, or with more room after `Outgrown`."""
         reshaped = copy(self)
         reshaped.shape = shape

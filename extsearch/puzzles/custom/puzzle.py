@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -241,7 +241,7 @@ class OwnPuzzle(Puzzle[Any]):
             children, parents, costs = expand_all(self.expander(), path[:-1], self.shape.branching)
         except Outgrown as larger:
             wider = self.shape._replace(branching=larger.shape.branching)
-            return self.with_shape(wider)._least_costs(path)
+            return cast(OwnPuzzle, self.with_shape(wider))._least_costs(path)
         on_path = (children == path[parents + 1]).all(axis=1)
         least = np.full(len(path) - 1, np.iinfo(np.int64).max)
         np.minimum.at(least, parents[on_path], costs[on_path])
