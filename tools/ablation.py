@@ -1,8 +1,9 @@
-"""Switch each Gaps enhancement off in turn, and print nodes and time as a Markdown table.
+"""Switch each Gaps enhancement off in turn, and print nodes and CPU time as a Markdown table.
 
 python -m tools.ablation --solvable 2 --solvable 18 --unsolvable 42
 """
 
+import time
 from collections.abc import Sequence
 from statistics import geometric_mean
 from typing import Any
@@ -10,17 +11,22 @@ from typing import Any
 import click
 
 import extsearch
-from extsearch.puzzles.gaps.enhancements import ENHANCEMENTS
+from extsearch.puzzles.gaps.enhancements import ENHANCEMENTS, LISTED_IN_SPEC
 
 
-def measure(deals: Sequence[int], without: Sequence[str], **options: Any) -> list[extsearch.Result]:
-    puzzles = [extsearch.Gaps(extsearch.deal(number), without=without) for number in deals]
-    return list(extsearch.solve_all(puzzles, **options))
-
-
-def cells(results: list[extsearch.Result]) -> list[str]:
-    nodes = geometric_mean(max(result.expanded, 1) for result in results)
-    return [f"{nodes:,.0f}", f"{geometric_mean(result.seconds for result in results):.2f}"]
+def measure(
+    deals: Sequence[int], without: Sequence[str], **options: Any
+) -> tuple[list[Any], list[str]]:
+    """Each deal's answer, and the geometric means of nodes and CPU seconds."""
+    extsearch.solve(extsearch.Gaps(extsearch.deal(1, 7)), threads=1, **options)  # loads kernels
+    answers, nodes, seconds = [], [], []
+    for number in deals:
+        puzzle, began = extsearch.Gaps(extsearch.deal(number), without=without), time.process_time()
+        result = extsearch.solve(puzzle, threads=1, **options)
+        seconds.append(time.process_time() - began)
+        nodes.append(max(result.expanded, 1))
+        answers.append((result.verdict, result.length))
+    return answers, [f"{geometric_mean(nodes):,.0f}", f"{geometric_mean(seconds):.3f}"]
 
 
 @click.command(help=__doc__)
@@ -30,15 +36,16 @@ def main(solvable: Sequence[int], unsolvable: Sequence[int]) -> None:
     variants: dict[str, tuple[Sequence[str], str]] = {
         "All on": ((), "auto"),
         **{f"Without `{name}`": ([name], "auto") for name in ENHANCEMENTS},
+        "Without the three refinements": (LISTED_IN_SPEC["refinements"], "auto"),
         "`--heuristic misplaced`": ((), "misplaced"),
     }
-    click.echo("| | A* nodes | Seconds | Proof nodes | Seconds |\n|---|--:|--:|--:|--:|")
+    click.echo("| | A* nodes | CPU s | Proof nodes | CPU s |\n|---|--:|--:|--:|--:|")
     answers = set()
     for title, (without, heuristic) in variants.items():
-        shortest = measure(solvable, without, search="astar", heuristic=heuristic)
-        proofs = measure(unsolvable, without, search="any", heuristic=heuristic)
-        answers.add(tuple((result.verdict, result.length) for result in shortest + proofs))
-        click.echo(f"| {' | '.join([title, *cells(shortest), *cells(proofs)])} |")
+        lengths, shortest = measure(solvable, without, search="astar", heuristic=heuristic)
+        verdicts, proofs = measure(unsolvable, without, search="any", heuristic=heuristic)
+        answers.add((*lengths, *verdicts))
+        click.echo(f"| {' | '.join([title, *shortest, *proofs])} |")
     if len(answers) > 1:
         raise click.ClickException("the variants disagree about a verdict or a length")
 

@@ -1,117 +1,117 @@
-"""The assignments of suits to rows that are still open in a state, as a queue by lowest bound."""
+"""The 24 assignments of suits to rows, a lane for each, and their queue by lowest bound."""
 
 from collections.abc import Collection
 from itertools import permutations
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from extsearch.jit import Pointer, Word, i32, i64, inline, offset, popcount, scratch, u8, u64, view
-from extsearch.puzzles.gaps.cycles import blocking_pairs, placed_and_self_blocking
-from extsearch.puzzles.gaps.enhancements import BOUND_RULES
-from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED, STANDARD
-from extsearch.puzzles.gaps.lanes import Lanes, gather, lane, spread, union
-from extsearch.puzzles.gaps.reach import Position, awake_gaps, explore, open_rows
+from extsearch.jit import Pointer, Word, i64, inline, offset, scratch, u64
+from extsearch.puzzles.gaps.cycles import Chains, blocking_pairs
+from extsearch.puzzles.gaps.enhancements import KERNEL_SWITCHES, REACH, SELF_BLOCKS
+from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED
+from extsearch.puzzles.gaps.lanes import (
+    ASSIGNMENT_LANES,
+    Lanes,
+    by_assignment,
+    by_suit,
+    gather,
+    lane,
+    least,
+    load,
+    nonzero,
+    spread,
+)
+from extsearch.puzzles.gaps.reach import Position, awake_gaps, explore, open_rows, targets, uses
 from extsearch.puzzles.gaps.rules import RULES
 
-REACH, SELF_BLOCKS, PAIRS, ENDING, OPENING, RETURNS = (1 << n for n in range(len(BOUND_RULES)))
-ASSIGNMENTS = 24
-NEVER = 1000  # a bound that means: no solution
-_HEADER = 3  # words of data before the assignments
-# A byte for the row of each suit, then one for the suit of each row.
-_ORDERS = np.array(
-    [[*rows, *map(rows.index, range(4))] for rows in permutations(range(4))], np.uint8
-).view(np.uint64)[:, 0]
+NEVER = 1024  # a bound that means: no solution
+_NUMBER_BITS = 5  # a key in the queue is a bound, and then its assignment's number
+EMPTY_QUEUE = NEVER << _NUMBER_BITS
+_NUMBERS, _ROWS = 3, 3 + ASSIGNMENT_LANES  # places in the kernel's data
+
+
+def _lane_table() -> NDArray[np.uint64]:
+    """Each lane's number, then for each suit the cells of its row. A spare lane has none."""
+    table = np.zeros((5, ASSIGNMENT_LANES), np.uint64)
+    table[0] = range(ASSIGNMENT_LANES)
+    for number, rows in enumerate(permutations(range(4))):
+        table[1:, number] = [0xFFFF << 16 * row for row in rows]
+    return table.ravel()
+
+
+_LANE_TABLE = _lane_table()
 
 
 def kernel_data(width: int, rules: str, without: Collection[str]) -> NDArray[np.uint64]:
-    """The width, the rules, a bit for each enhancement in use, and a word for each assignment."""
-    enabled = sum(1 << n for n, name in enumerate(BOUND_RULES) if name not in without)
-    header = np.array([width, RULES.index(rules), enabled], np.uint64)
-    return np.concatenate([header, _ORDERS])
-
-
-class Queue(NamedTuple):
-    possible_gaps: Word
-    placed: Lanes  # these two as `placed_and_self_blocking` gives them
-    self_blocking: Lanes
-    keys: Pointer  # for each assignment, 32 * its bound + its number
-
-
-class Assignment(NamedTuple):
-    starts: Lanes  # the first cell of each suit's row
-    suit_in: Pointer  # a byte for each row
-    entries: Lanes  # the cells that each 2 may move to without losing the game
-    placed: Word  # the targets of the cards that are in place
-    misplaced: Word  # and of the others
-    self_blocking: Word
+    """The width, the rules, a bit for each enhancement in use, and the assignments."""
+    enabled = sum(1 << n for n, name in enumerate(KERNEL_SWITCHES) if name not in without)
+    return np.concatenate([np.array([width, RULES.index(rules), enabled], np.uint64), _LANE_TABLE])
 
 
 @inline
-def fill_queue(data: Pointer, position: Position, keys: Pointer) -> Queue:
-    """Bound each assignment by its misplaced and self-blocking cards, or rule it out."""
-    rules, enabled = i64(data[1]), i64(data[2])
-    board = u64(((2 << position.ranks) - 1) * FIRST_COLUMN)
-    possible_gaps = explore(position, awake_gaps(position) if enabled & REACH else board)
-    rows = open_rows(position) if enabled & REACH else spread(FIRST_COLUMN)
-    if rules == FIXED:
-        rows &= position.entries
-    if union(rows) != u64(FIRST_COLUMN):  # the usual dead end, so worth a short cut
-        for number in range(ASSIGNMENTS):
-            keys[number] = NEVER << 5
-        return Queue(possible_gaps, spread(0), spread(0), keys)
+def possible_gaps_and_rows(data: Pointer, position: Position) -> tuple[Word, Lanes]:
+    """The cells that could ever be gaps, and the first cell of each row that a suit could fill."""
+    board = targets(position.ranks + 1)
+    possible_gaps = explore(position, awake_gaps(position) if uses(data, REACH) else board)
+    rows = open_rows(position) if uses(data, REACH) else spread(by_suit, FIRST_COLUMN)
+    return possible_gaps, rows & position.entries if i64(data[1]) == FIXED else rows
 
-    placed, blocking = placed_and_self_blocking(position)
-    if not enabled & SELF_BLOCKS:
-        blocking = spread(0)
-    costs, orders = scratch(i64, 16), view(offset(data, _HEADER), u8)
+
+@inline
+def self_blocking_cells(data: Pointer, chains: Chains) -> Lanes:
+    return chains.self_blocking if uses(data, SELF_BLOCKS) else spread(by_suit, 0)
+
+
+@inline
+def _row_of(data: Pointer, suit: int) -> Lanes:
+    return load(by_assignment, offset(data, _ROWS + ASSIGNMENT_LANES * suit))
+
+
+@inline
+def rows_under(data: Pointer, number: int) -> Lanes:
+    """By suit, the cells of its row under one assignment."""
+    rows, step = offset(data, _ROWS + number), ASSIGNMENT_LANES
+    return gather(rows[0], rows[step], rows[2 * step], rows[3 * step])
+
+
+@inline
+def in_own_rows(data: Pointer, cells: Lanes) -> Lanes:
+    """Given cells by suit, gives by assignment those that lie in their suit's row."""
+    found = spread(by_assignment, 0)
     for suit in range(4):
-        for row in range(4):
-            cells = u64(0xFFFF) << u64(16 * row)
-            cost = popcount(lane(blocking, suit) & cells) - popcount(lane(placed, suit) & cells)
-            costs[4 * suit + row] = position.ranks + cost if lane(rows, suit) & cells else NEVER
-    for number in range(ASSIGNMENTS):
-        bound = 0
+        found |= _row_of(data, suit) & lane(cells, suit)
+    return found
+
+
+@inline
+def paired_cells(data: Pointer, position: Position, chains: Chains, cells: Lanes) -> Lanes:
+    """By assignment, those of `cells` whose cards block each other in pairs."""
+    row_of, suit_in = scratch(by_assignment, 4), scratch(by_assignment, 4)
+    for suit in range(4):
+        row_of[suit] = _row_of(data, suit)
+    for row in range(4):
+        suit_in[row] = spread(by_assignment, 0)
         for suit in range(4):
-            bound += costs[4 * suit + orders[8 * number + suit]]
-        keys[number] = bound << 5 | number
-    return Queue(possible_gaps, placed, blocking, keys)
+            suit_in[row] |= nonzero(row_of[suit] & 1 << 16 * row) & lane(chains.cells, suit)
+    return blocking_pairs(position, chains, row_of, suit_in, cells)
 
 
 @inline
-def lowest(queue: Queue) -> tuple[int, int]:
-    """The lowest bound, and the number of its assignment."""
-    first, second, third = queue.keys[0], queue.keys[1], queue.keys[2]
-    for number in range(3, ASSIGNMENTS, 3):  # three chains of comparisons run side by side
-        first = min(first, queue.keys[number])
-        second = min(second, queue.keys[number + 1])
-        third = min(third, queue.keys[number + 2])
-    key = i32(min(first, second, third))
-    return key >> 5, key & 31
+def queue_of(data: Pointer, rows: Lanes, bounds: Lanes) -> Lanes:
+    """Each assignment's key. One that gives a suit a row outside its `rows` is ruled out."""
+    ruled_out = nonzero(in_own_rows(data, rows) ^ u64(FIRST_COLUMN))
+    numbers = load(by_assignment, offset(data, _NUMBERS))
+    return bounds << _NUMBER_BITS | numbers | ruled_out & EMPTY_QUEUE
 
 
 @inline
-def raise_bound(queue: Queue, number: int, bound: int) -> None:
-    queue.keys[number] = bound << 5 | number
+def pop_key(queue: Pointer) -> int:
+    key = least(queue[0])
+    queue[0] |= ~nonzero(queue[0] ^ key) & EMPTY_QUEUE
+    return key
 
 
 @inline
-def look_up(data: Pointer, position: Position, queue: Queue, number: int) -> Assignment:
-    order = view(offset(data, _HEADER + number), u8)
-    starts = spread(1) << (gather(order[0], order[1], order[2], order[3]) << 4)
-    own_rows = (starts << 16) - starts
-    placed = union(queue.placed & own_rows)
-    misplaced = u64(((1 << position.ranks) - 1) * FIRST_COLUMN) & ~placed
-    blocking = union(queue.self_blocking & own_rows)
-    entries = position.entries if i64(data[1]) == STANDARD else position.entries & starts
-    return Assignment(starts, offset(order, 4), entries, placed, misplaced, blocking)
-
-
-@inline
-def paired_cells(data: Pointer, position: Position, assignment: Assignment) -> Word:
-    """The cells of the cards that block each other in pairs."""
-    if not i64(data[2]) & PAIRS:
-        return u64(0)
-    cells = assignment.misplaced & ~position.gaps & ~assignment.self_blocking
-    return blocking_pairs(position, assignment.starts, assignment.suit_in, cells)
+def bound_and_number(key: int) -> tuple[int, int]:
+    return key >> _NUMBER_BITS, key & (1 << _NUMBER_BITS) - 1

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from extsearch.domain.kernels import EVALUATE, EXPAND, GOAL, Kernel, States, compiled
@@ -24,6 +23,7 @@ from extsearch.jit import (
     view,
 )
 from extsearch.puzzles.gaps import packing
+from extsearch.puzzles.gaps.lanes import reduce
 from extsearch.puzzles.gaps.packing import WORDS
 from extsearch.puzzles.gaps.rules import RULES
 
@@ -65,15 +65,6 @@ def _as_bits(builder: Any, tests: Any) -> Any:
     return builder.zext(builder.bitcast(tests, ir.IntType(SLOTS)), ir.IntType(64))
 
 
-def _reduce(builder: Any, operation: str, vector: Any) -> Any:
-    lane = vector.type.element
-    name = f"llvm.vector.reduce.{operation}.v{vector.type.count}i{lane.width}"
-    function = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(lane, [vector.type]), name
-    )
-    return builder.call(function, [vector])
-
-
 @intrinsic
 def _occupied(_: Any, cells: Any) -> Any:
     """A bit for each cell that holds a card, by vector shifts: three times as fast as a loop."""
@@ -81,7 +72,7 @@ def _occupied(_: Any, cells: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         wide = ir.VectorType(ir.IntType(64), SLOTS)
         bits = builder.shl(wide(1), builder.zext(_load_cells(builder, args[0]), wide))
-        return _reduce(builder, "or", bits)
+        return reduce(builder, "or", bits)
 
     return u64(cells), build
 
@@ -181,12 +172,12 @@ def _most_placed(_: Any, cells: Any, columns: Any) -> Any:
             ranks = builder.bitcast(in_place, ir.VectorType(word, SLOTS // 4))
             padded = ir.VectorType(word, 16)(list(range(16)))  # a power of two reduces fastest
             ranks = builder.shuffle_vector(ranks, ranks.type(0), padded)
-            by_suit = builder.bitcast(_reduce(builder, "add", ranks), ir.VectorType(byte, 4))
+            by_suit = builder.bitcast(reduce(builder, "add", ranks), ir.VectorType(byte, 4))
             chosen = builder.shuffle_vector(
                 by_suit, by_suit, ir.VectorType(word, len(suits))(suits)
             )
             totals = builder.add(totals, chosen)
-        counts = _reduce(builder, "umax", totals), builder.extract_element(totals, word(0))
+        counts = reduce(builder, "umax", totals), builder.extract_element(totals, word(0))
         return context.make_tuple(builder, signature.return_type, counts)
 
     return types.UniTuple(u8, 2)(cells, columns), build

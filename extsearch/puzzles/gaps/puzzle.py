@@ -15,7 +15,9 @@ from extsearch.puzzles.gaps import moon, notation, packing
 from extsearch.puzzles.gaps.enhancements import (
     DEAD_END_RULES,
     ENHANCEMENTS,
+    FIRST_BOUND_RULES,
     GUIDE_DEAD_END_RULES,
+    LISTED_IN_SPEC,
     REDUCTIONS,
 )
 from extsearch.puzzles.gaps.moves import play
@@ -80,18 +82,20 @@ class Gaps(BuiltIn[Board]):
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> Gaps:
-        unused = set(REDUCTIONS) - set(spec.get("reductions", ()))
-        return cls(spec["board"], spec["rules"], {*spec.get("without", ()), *unused})
+        without = set(spec.get("without", ()))
+        for key, names in LISTED_IN_SPEC.items():
+            without |= set(names) - set(spec.get(key, ()))
+        return cls(spec["board"], spec["rules"], without)
 
     def spec(self) -> dict[str, Any]:
-        """Reductions are listed if they are on, because stores of format 1 have none."""
         spec: dict[str, Any] = {
             "board": self.write(self.start),
             "rules": self.rules,
-            "without": sorted(self.without - set(REDUCTIONS)),
+            "without": sorted(self.without & set(FIRST_BOUND_RULES)),
         }
-        if reductions := self._in_use(REDUCTIONS):
-            spec["reductions"] = list(reductions)
+        for key, names in LISTED_IN_SPEC.items():
+            if in_use := self._in_use(names):
+                spec[key] = list(in_use)
         return spec
 
     def successors(self, state: Board) -> Iterator[tuple[str, Board, int]]:

@@ -19,13 +19,14 @@ from extsearch.jit import (
     u64,
     view,
 )
+from extsearch.puzzles.gaps.enhancements import WAKING
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN, FIXED, LOCKED, cards_marked, slot
 from extsearch.puzzles.gaps.lanes import (
     Lanes,
     any_set,
+    by_suit,
     gather,
     lane,
-    lanes,
     merged,
     nonzero,
     spread,
@@ -47,7 +48,19 @@ class Position(NamedTuple):
     card_in: Pointer  # for each occupied cell, a byte: 4 * rank + suit
     reach: Pointer  # the cells where each card could ever stand, once `explore` has run
     awaited: Lanes  # a lane for each sleeping card: the gap that it would move to
-    wakers: Lanes  # and the cells of its neighbours in its suit
+    wakers: Lanes  # the cells of its neighbours in its suit
+    follower: Lanes  # and the gaps that its successor needs and leaves, to move behind it
+
+
+@inline
+def uses(data: Pointer, enhancement: int) -> bool:
+    return i64(data[2]) & enhancement != 0
+
+
+@inline
+def targets(ranks: int) -> Word:
+    """The cells that hold cards in a goal."""
+    return u64(((1 << ranks) - 1) * FIRST_COLUMN)
 
 
 @inline
@@ -56,6 +69,8 @@ def lay_out(data: Pointer, state: Pointer, space: Pointer) -> Position:
     origin, reach, card_in = space, offset(space, MAX_RANKS), view(offset(space, 2 * MAX_RANKS), u8)
     cells, origins = view(state, u8), view(origin, u64)
     occupied = u64(0)
+    for half in range(2):  # so that a gap reads as a card that exists
+        view(card_in, by_suit)[half] = spread(by_suit, 0)
     for rank in range(width - 1):
         for suit in range(4):
             cell = cells[slot(rank, suit, width)] & CELL
@@ -63,32 +78,42 @@ def lay_out(data: Pointer, state: Pointer, space: Pointer) -> Position:
             origins[4 * rank + suit] = u64(1) << u64(cell)
             occupied |= u64(1) << u64(cell)
     for rank in range(width - 1, MAX_RANKS):
-        origin[rank] = spread(0)
-    entries = spread(FIRST_COLUMN)
+        origin[rank] = spread(by_suit, 0)
+    entries = spread(by_suit, FIRST_COLUMN)
     if rules == LOCKED:
         entries &= ~nonzero(origin[0] & FIRST_COLUMN)
     if rules == FIXED:
         entries = gather(1, 1 << 16, 1 << 32, 1 << 48)
-    gaps = u64(((1 << width) - 1) * FIRST_COLUMN) & ~occupied
+    gaps = targets(width) & ~occupied
     twos = offset(cells, slot(0, 0, width))
     floating = nonzero(gather(twos[0], twos[1], twos[2], twos[3]) & FLOATING)
     origin[0] |= floating & union(origin[0] & floating)
-    return Position(
-        width - 1, gaps, entries, origin, card_in, reach, *_sleepers(cells, width, origins)
-    )
+    sleepers = _sleepers(cells, width, origins, uses(data, WAKING))
+    return Position(width - 1, gaps, entries, origin, card_in, reach, *sleepers)
 
 
 @inline
-def _sleepers(cells: Pointer, width: int, origins: Pointer) -> tuple[Lanes, Lanes]:
-    found, sleepers = scratch(lanes, 2), cards_marked(cells, u8(ASLEEP))
-    found[0] = found[1] = spread(0)
+def _sleepers(
+    cells: Pointer, width: int, origins: Pointer, waking: bool
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The last three fields of a Position."""
+    found, sleepers = scratch(by_suit, 3), cards_marked(cells, u8(ASLEEP))
+    found[0] = found[1] = found[2] = spread(by_suit, 0)
+    awaited, wakers, follower = (
+        view(found, u64),
+        view(offset(found, 1), u64),
+        view(offset(found, 2), u64),
+    )
     for number in range(popcount(sleepers)):
         place = trailing_zeros(sleepers) ^ 4  # in order of falling rank
         sleepers &= sleepers - u64(1)
-        card = 4 * (width - 2 - (place >> 2)) + (place & 3)
-        below, above = origins[card - 4], origins[card + 4 if place > 3 else card - 4]
-        view(found, u64)[number], view(found, u64)[4 + number] = below << u64(1), below | above
-    return found[0], found[1]
+        card, has_successor = 4 * (width - 2 - (place >> 2)) + (place & 3), place > 3
+        below, above = origins[card - 4], origins[card + 4 if has_successor else card - 4]
+        awaited[number], wakers[number] = below << u64(1), below | above
+        behind = origins[card] << u64(1)
+        if waking:
+            follower[number] = behind | above if has_successor and behind != above else ~u64(0)
+    return found[0], found[1], found[2]
 
 
 @inline
@@ -103,16 +128,23 @@ def woken(position: Position, gaps: Lanes) -> Lanes:
 
 
 @inline
+def no_lead(position: Position, gaps: Lanes) -> Lanes:
+    """The origins of the cards whose sleeping successor cannot follow them there, given `gaps`."""
+    return merged(position.awaited >> 1 & nonzero(position.follower & ~gaps))
+
+
+@inline
 def explore(position: Position, first_gaps: Word) -> Word:
     """Fill in `reach`, and return the cells that could ever be gaps, given that some can."""
-    gaps = spread(first_gaps)
+    gaps = spread(by_suit, first_gaps)
     while True:
         vacated, behind = woken(position, gaps), position.entries
+        leads = ~no_lead(position, gaps)
         for rank in range(MAX_RANKS):
             origin, entered = position.origin[rank], behind & gaps
             vacated |= origin & nonzero(entered)
             position.reach[rank] = origin | entered
-            behind = (origin | entered) << 1
+            behind = (origin & leads | entered) << 1
         if not any_set(vacated & ~gaps):
             return lane(gaps, 0)
         gaps |= merged(vacated)
@@ -121,7 +153,7 @@ def explore(position: Position, first_gaps: Word) -> Word:
 @inline
 def open_rows(position: Position) -> Lanes:
     """For each suit, the first cell of every row in which all its cards can reach their places."""
-    rows = spread(FIRST_COLUMN)
+    rows = spread(by_suit, FIRST_COLUMN)
     for rank in range(position.ranks):
         rows &= position.reach[rank] >> rank
     return rows

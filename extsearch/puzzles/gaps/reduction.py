@@ -40,7 +40,7 @@ from extsearch.puzzles.gaps.packing import ASLEEP, CELL, FLOATING, WORDS
 from extsearch.puzzles.gaps.rules import RULES
 
 _CELLS = CELL * 0x0101_0101_0101_0101
-_TWO_STATES = 2 * WORDS
+_TWO_STATES, _FOUR_STATES = 2 * WORDS, 4 * WORDS
 
 
 def reduced_expander(width: int, rules: str, reductions: Collection[str]) -> Kernel:
@@ -72,6 +72,19 @@ def _expand(
         for child in range(first, total):
             parents[child], costs[child] = row, 1
     return total
+
+
+@inline
+def play_forced_moves(state: Pointer, width: int, last: Pointer) -> int:
+    """Play on to `last` while there is just one move, and not a 2's. Gives the number of moves."""
+    space, children, played = scratch(u64, _TWO_STATES), scratch(u64, _FOUR_STATES), 0
+    while True:
+        for word in range(WORDS):
+            last[word] = state[word]
+        parent = _read(last, width, False, space)
+        if parent.gaps & u64(FIRST_COLUMN) or _plain_moves(parent, 0, False, children) != 1:
+            return played
+        state, played = children, played + 1
 
 
 @inline

@@ -6,6 +6,7 @@ import pytest
 from extsearch import Gaps, InputError, deal, solve
 from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all
 from extsearch.puzzles.gaps.enhancements import BOUND_RULES
+from extsearch.puzzles.gaps.heuristic import MOST_RISE
 from extsearch.puzzles.gaps.rules import RULES
 from tests.puzzles.gaps.spaces import LOST, RESOURCES, estimates, spaces
 
@@ -29,14 +30,26 @@ def test_the_bound_never_overestimates_or_gives_up_a_solvable_state(rules, witho
 
 
 @pytest.mark.parametrize("rules", RULES)
-def test_a_known_bound_is_kept_and_never_hides_a_goal(rules):
+@pytest.mark.parametrize("without", [(), ("ceiling",)], ids=str)
+def test_a_known_bound_is_kept_and_never_hides_a_goal(rules, without):
     for board, states, distances in spaces(rules):
-        evaluate = Gaps(board, rules).heuristic("landmarks", RESOURCES).evaluate
-        fresh = evaluate_all(evaluate, states)
-        assert np.array_equal(
-            evaluate_all(evaluate, states, 9), np.where(fresh > 0, fresh.clip(9), fresh)
-        )
-        assert np.array_equal(evaluate_all(evaluate, states, 10**6) == GOAL, distances == 0)
+        evaluate = Gaps(board, rules, without).heuristic("landmarks", RESOURCES).evaluate
+        fresh, found = evaluate_all(evaluate, states), evaluate_all(evaluate, states, 9)
+        ceiling = LOST if without else 9 + MOST_RISE
+        assert np.array_equal(found[fresh > 0], fresh[fresh > 0].clip(9, ceiling))
+        assert np.isin(found[fresh == DEAD_END], [DEAD_END, ceiling]).all()
+        assert np.array_equal(found == GOAL, distances == 0)
+        too_high = evaluate_all(evaluate, states, 10**6)
+        assert np.array_equal(too_high == GOAL, distances == 0)
+        assert np.all(distances[too_high == DEAD_END] == LOST)
+
+
+def test_an_estimate_does_not_depend_on_the_rest_of_its_batch():
+    for board, states, _ in spaces("standard"):
+        puzzle, some = Gaps(board), np.random.default_rng(1).permutation(len(states))[:200]
+        evaluate = puzzle.heuristic("landmarks", RESOURCES).evaluate
+        alone = [evaluate_all(evaluate, states[[row]])[0] for row in some]
+        assert evaluate_all(evaluate, states)[some].tolist() == alone
 
 
 @pytest.mark.parametrize("rules", RULES)
@@ -60,8 +73,10 @@ def test_the_bound_is_at_least_misplaced_and_finds_most_dead_ends(rules):
     assert caught > 0.7 * lost
 
 
-@pytest.mark.parametrize("name", BOUND_RULES)
+@pytest.mark.parametrize("name", [name for name in BOUND_RULES if name != "waking"])
 def test_each_enhancement_adds_strength(name):
+    """`waking` needs marked states, so is with the reductions."""
+
     def strength(without):
         found = [
             estimates(Gaps(board, "standard", without), states)
@@ -90,6 +105,8 @@ def test_a_card_in_its_own_chain_costs_a_detour():
 def test_switches_are_checked_and_survive_a_spec():
     puzzle = Gaps.from_spec(Gaps(deal(1), without=["ending"]).spec())
     assert puzzle.without == {"ending"}
-    assert puzzle.heuristic("landmarks", RESOURCES).dead_end_rules == ("reach", "opening")
+    rules = puzzle.heuristic("landmarks", RESOURCES).dead_end_rules
+    assert rules == ("reach", "opening", "waking", "forced")
+    assert Gaps.from_spec(Gaps(deal(1), without=["forced"]).spec()).without == {"forced"}
     with pytest.raises(InputError, match="unknown enhancement 'luck'"):
         Gaps(deal(1), without=["luck"])

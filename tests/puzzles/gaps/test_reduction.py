@@ -1,6 +1,8 @@
-"""Sleeping cards and floating 2s, against whole state spaces under the plain successors."""
+"""Sleeping cards and floating 2s, astrengtht whole state spaces under the plain successors."""
 
 import random
+import zlib
+from collections import Counter
 from itertools import pairwise, permutations
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 
 import extsearch
 from extsearch import Gaps, deal, solve
-from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all
+from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all, expand_all
 from extsearch.options import Method
 from extsearch.puzzles.gaps.packing import CELL, FLOATING, slot
 from extsearch.puzzles.gaps.rules import RULES, WIDTHS
@@ -50,17 +52,20 @@ def starts(rules):
 
 @pytest.mark.parametrize("rules", RULES)
 def test_sleep_keeps_the_shortest_length_and_the_bound_holds_on_marked_states(rules):
-    marked = 0
+    marked, strength = 0, Counter()
     for board, distance in starts(rules):
         puzzle = Gaps(board, rules)
         states, distances = reduced_space(puzzle, SHORTEST)
         assert distances[0] == distance
-        found = estimates(puzzle, states)
-        assert np.array_equal(found == GOAL, distances == 0)
-        assert np.all(found <= distances)
-        assert np.all(distances[found == DEAD_END] == LOST)
+        for without in ("", "waking", "forced", "reach"):
+            found = estimates(Gaps(board, rules, without.split()), states)
+            assert np.array_equal(found == GOAL, distances == 0)
+            assert np.all(found <= distances)
+            assert np.all(distances[found == DEAD_END] == LOST)
+            strength[without] += np.where(found == DEAD_END, 100, found).sum()
         marked += np.count_nonzero((states != unmarked(states)).any(axis=1) & (distances < LOST))
     assert marked > 1000
+    assert strength.pop("") > max(strength.values())
 
 
 @pytest.mark.parametrize("without", [(), ("sleep",)], ids=str)
@@ -128,6 +133,24 @@ def test_a_spec_of_format_1_has_no_reductions():
     assert Gaps.from_spec(spec).reduction(ANY) is None
     assert Gaps.from_spec(spec).spec() == spec
     assert Gaps.from_spec(Gaps(deal(1)).spec()).reduction(ANY).rules == ("sleep", "floating")
+
+
+@pytest.mark.parametrize(
+    ("rules", "checksum"), [("standard", 2726162436), ("locked", 431177382), ("fixed", 3852473003)]
+)
+def test_a_spec_without_refinements_keeps_the_estimates_of_release_0_2_0(rules, checksum):
+    """The checksums are of that release's estimates. Its stored proofs rest on them."""
+    found, spec = [], {"rules": rules, "without": [], "reductions": ["sleep", "floating"]}
+    for number in range(1, 9):
+        puzzle = Gaps.from_spec({"board": Gaps(deal(number)).spec()["board"], **spec})
+        bounds = puzzle.heuristic("landmarks", RESOURCES), puzzle.guide(RESOURCES)
+        for method, heuristic in zip((SHORTEST, ANY), bounds, strict=True):
+            states = np.array([puzzle.pack(puzzle.start)], np.uint64)
+            for _ in range(40):
+                children = expand_all(puzzle.reduction(method).expand, states, 16)[0]
+                values = evaluate_all(heuristic.evaluate, children)
+                states, found = children[values > 0][:100], found + values.tolist()
+    assert zlib.crc32(repr(found).encode()) == checksum
 
 
 @pytest.mark.parametrize("number", [18, 27])
