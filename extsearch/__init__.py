@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from extsearch.analysis.check import check as check
+    from extsearch.analysis.compare import compare as compare
+    from extsearch.analysis.hint import hint as hint
+    from extsearch.analysis.replay import replay as replay
     from extsearch.api import inspect as inspect
     from extsearch.api import resume as resume
     from extsearch.api import solve as solve
@@ -25,6 +29,10 @@ _HOMES = {
     "solve": "extsearch.api",
     "solve_all": "extsearch.api",
     "resume": "extsearch.api",
+    "check": "extsearch.analysis.check",
+    "compare": "extsearch.analysis.compare",
+    "hint": "extsearch.analysis.hint",
+    "replay": "extsearch.analysis.replay",
     "Result": "extsearch.events",
     "Gaps": "extsearch.puzzles.gaps.puzzle",
     "deal": "extsearch.puzzles.gaps.deals",

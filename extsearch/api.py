@@ -1,9 +1,8 @@
 """Solving, resuming and reading stores from Python. docs/python.md describes the options."""
 
-import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from extsearch.cluster.reading import open_shards
 from extsearch.errors import InputError, missing_extra
-from extsearch.events import Event, Remark, Result
+from extsearch.events import Listener, Result
 from extsearch.options import Method
 from extsearch.puzzles.registry import UserCode, as_puzzle
 from extsearch.runs.batch import Solve, run_batch
@@ -19,6 +18,7 @@ from extsearch.runs.feed import Feed, LiveFeed
 from extsearch.runs.inspection import StoredRun
 from extsearch.runs.settings import Settings
 from extsearch.runs.store import RunStore
+from extsearch.views.notebook import Audience, result_html
 
 if TYPE_CHECKING:
     from extsearch.runs.verification import Verification
@@ -38,6 +38,7 @@ def solve_all(
     *,
     store: Folder | None = None,
     heuristic: str | Estimate = "auto",
+    on_event: Listener | None = None,
     **options: Any,
 ) -> Generator[Result, None, None]:
     """Solve positions in turn, yielding each Result as it is reached.
@@ -47,14 +48,15 @@ def solve_all(
     `store` keeps the search in a folder, and `on_event` is called with each event.
     """
     names = {field.name for field in fields(Settings)} & options.keys()
-    settings = _settings(**{name: options.pop(name) for name in names})
+    audience = Audience(on_event)
+    settings = Settings(on_event=audience.event, **{name: options.pop(name) for name in names})
     request = Method(heuristic="auto" if callable(heuristic) else heuristic, **options)
     feed = puzzles if isinstance(puzzles, Feed) else _feed(puzzles, heuristic)
     if store is None:
         run = RunStore.unnamed(request, feed, settings)
     else:
         run = RunStore.named(Path(store), request, feed, settings)
-    return run_batch(run, settings, _open_solver)
+    return _results(run, settings, audience)
 
 
 def resume(
@@ -64,9 +66,10 @@ def resume(
 
     A store never holds code: pass your own `puzzle` or `heuristic` again, if it used one.
     """
-    settings = _settings(**resources)
+    audience = Audience(resources.pop("on_event", None))
+    settings = Settings(on_event=audience.event, **resources)
     run = RunStore.resume(Path(store), UserCode(puzzle, heuristic), settings)
-    yield from run_batch(run, settings, _open_solver)
+    yield from _results(run, settings, audience)
 
 
 def inspect(
@@ -102,13 +105,20 @@ def verify(
         yield from verify_run(run, position, resources, plain)
 
 
-def _settings(on_event: Any = None, **resources: Any) -> Settings:
-    return Settings(on_event=on_event or _warn_of_remarks, **resources)
-
-
-def _warn_of_remarks(event: Event) -> None:
-    if isinstance(event, Remark):
-        warnings.warn(str(event), stacklevel=1)
+def _results(
+    run: RunStore, settings: Settings, audience: Audience
+) -> Generator[Result, None, None]:
+    """The batch's results, each able to show itself."""
+    with audience:
+        results = run_batch(run, settings, _open_solver)
+        for result in results:
+            try:
+                audience.hide_progress()
+                description = run.description(result.position)
+                as_html = partial(result_html, description)
+                yield replace(result, _kind=description.get("kind"), _as_html=as_html)
+            except BaseException as error:  # the batch decides by it what becomes of the store
+                results.throw(error)
 
 
 def _feed(puzzles: Iterable[Any], heuristic: str | Estimate) -> Feed:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
+_MOVES_SHOWN = 200
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Result:
     position: int  # from 1
     verdict: Literal["solved", "unsolvable", "aborted", "counted", "invalid"]
@@ -28,6 +30,10 @@ class Result:
     notation: str | None = None  # the moves as the puzzle's `write_moves` has them
     # For `path`. It is no part of the JSON, or of a comparison.
     find_path: Callable[[], list[Any]] | None = field(default=None, repr=False, compare=False)
+    _kind: str | None = field(default=None, repr=False, compare=False)  # of the puzzle
+    _as_html: Callable[["Result"], str | None] | None = field(
+        default=None, repr=False, compare=False
+    )
 
     @property
     def length(self) -> int | None:
@@ -37,6 +43,35 @@ class Result:
     def path(self) -> list[Any] | None:
         """The states along the moves, from the start. A stored result replays them if asked."""
         return self.find_path() if self.find_path else None
+
+    @property
+    def summary(self) -> str:
+        """The verdict in a sentence or two."""
+        if self.error:
+            return f"Invalid: {self.error}"
+        size = f"{self.length} move{'s' * (self.length != 1)}"
+        size += f" at a cost of {self.cost}" * (self.cost != self.length)
+        verdict = {
+            "solved": f"Solved in {size}, {'' if self.optimal else 'not '}proven shortest",
+            "unsolvable": "No solution",
+            "aborted": "Aborted" + f", with a solution of {size}" * (self.moves is not None),
+            "counted": f"{self.states or 0:,} reachable states",
+        }[self.verdict]
+        parts = [
+            f"{verdict}: {self.note}" if self.note else verdict,
+            self.lower_bound and not self.optimal and f"The lower bound is {self.lower_bound}",
+            f"{self.expanded:,} nodes in {self.seconds:.1f} s",
+            self.store and f"Kept in {self.store}",
+        ]
+        return " ".join(f"{part}." for part in parts if part)
+
+    def __repr__(self) -> str:
+        moves = self.moves or []
+        shown = " ".join(moves[:_MOVES_SHOWN]) + " ..." * (len(moves) > _MOVES_SHOWN)
+        return f"<Result: {self.summary}{f' Moves: {shown}' if moves else ''}>"
+
+    def _repr_html_(self) -> str | None:
+        return self._as_html(self) if self._as_html else None
 
     def as_json(self) -> dict[str, Any]:
         names = [each.name for each in fields(self) if each.repr]

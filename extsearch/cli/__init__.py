@@ -25,6 +25,7 @@ _MODULES = {
     "compare": "compare",
     "deal": "deal",
     "check": "check",
+    "hint": "hint",
     "replay": "replay",
     "check-puzzle": "custom",
 }

@@ -7,21 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from extsearch.analysis.move_names import split_moves
 from extsearch.errors import InputError
 from extsearch.puzzles.files import STDIN, lines_of, located
-from extsearch.puzzles.notation.text import uncommented
 
 LONGEST_ANSWER = 20_000_000  # characters: a depth-first search prints long solutions
 
 _VERDICT = re.compile(r"\s*(?:Solution is\b:?(.*)|(No solution|Search aborted|Reachable:.*))", re.I)
 _JSON_OBJECT = re.compile(r'\s*\{\s*("|\}|$)')  # a user's move may begin with a brace too
-_NOT_A_MOVE = re.compile(
-    r"""^\s*moves?\s*[:=]                 # a label
-      | (?<!\S)\d+[.):](?=\s+\S)          # a move's number
-      | (?<!\S)(?:-+>?|\u2192)(?!\S)      # a dash or an arrow""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_MOVE = re.compile(r"""[^\s,;.\[\]"'()]+(?:\(\d\))?""")  # a Gaps row may follow in brackets
 
 
 class Answer(NamedTuple):
@@ -49,7 +42,7 @@ def answers_in(lines: Iterable[str], as_text: bool = False) -> Iterator[Answer]:
 
     `as_text` leaves texts whole, for a puzzle whose moves may have any names.
     """
-    read = str.strip if as_text else _moves
+    read = str.strip if as_text else split_moves
     typed: list[str] = []
     record = ""  # a JSON object, which may have been spread over lines
     is_solver_output = False
@@ -83,11 +76,6 @@ def _names_a_file(word: str) -> bool:
     if os.path.exists(word):  # noqa: PTH110 (moves may be too long for a Path)
         return not Path(word).is_dir()
     return bool(re.search(r"\.(txt|jsonl?|out|log|sol|csv|moves)$", word))
-
-
-def _moves(text: str) -> list[str]:
-    lines = (_NOT_A_MOVE.sub(" ", uncommented(line)) for line in text.splitlines())
-    return [move for line in lines for move in _MOVE.findall(line)]
 
 
 def _from_json(text: str, line: int) -> Iterator[Answer]:

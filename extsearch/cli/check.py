@@ -5,14 +5,12 @@ from typing import Any
 
 import click
 
+import extsearch
 from extsearch.cli import exits
-from extsearch.cli.games import Games, game_command, named_moves
-from extsearch.domain.puzzle import Puzzle
-from extsearch.domain.replay import Line, best_line, lines_of_play
-from extsearch.errors import IllegalMove, InputError
+from extsearch.cli.games import Games, game_command
+from extsearch.errors import InputError
 from extsearch.puzzles.files import STDIN
 from extsearch.views.escaping import printable
-from extsearch.views.playthrough import outcome
 
 
 @game_command
@@ -45,22 +43,8 @@ def check(**arguments: Any) -> None:
         if answer.moves is None:
             won, report = False, f"No moves to check ({answer.verdict})"
         else:
-            won, report = _judge(puzzle, answer.moves)
+            checked = extsearch.check(puzzle, answer.moves)
+            won, report = checked.won, str(checked)
         click.echo(printable(prefix + report))
         status = max(status, exits.DECIDED if won else exits.REJECTED)
     raise click.exceptions.Exit(status)
-
-
-def _judge(puzzle: Puzzle[Any], given: str | list[str]) -> tuple[bool, str]:
-    """Whether the moves win, and a report that shows the board where they do not."""
-    lines = [Line(puzzle.start)]
-    try:
-        moves = named_moves(given, puzzle)
-        for after in lines_of_play(puzzle, moves):
-            lines = after
-    except IllegalMove as fault:
-        return False, f"{printable(str(fault), keep='')}\n{puzzle.draw(lines[0].state)}"
-    line = best_line(puzzle, lines)
-    won = puzzle.is_goal(line.state)
-    report = outcome(won, len(moves), line.cost)
-    return won, report if won else f"{report}\n{puzzle.draw(line.state)}"

@@ -8,29 +8,16 @@ from typing import Any
 
 import click
 
-from extsearch import compare as searches
+from extsearch.analysis import compare as searches
+from extsearch.analysis import comparison
 from extsearch.cli import exits
 from extsearch.cli.board_options import files_argument, reading_options
 from extsearch.cli.search_options import json_option, memory_option
 from extsearch.errors import InputError
-from extsearch.events import Compiling, Event, Result
+from extsearch.events import Result
 from extsearch.puzzles.files import Files, positions_in
 from extsearch.puzzles.tiles.puzzle import Tiles
-from extsearch.views import comparison
 from extsearch.views.report import Report
-
-
-class _Progress(Report):
-    """Standard error alone, where compiling is mentioned once for all eight searches."""
-
-    def __init__(self) -> None:
-        super().__init__(as_json=True, resume_options=[])
-        self._compiling = False
-
-    def event(self, event: Event) -> None:
-        if not (isinstance(event, Compiling) and self._compiling):
-            super().event(event)
-        self._compiling |= isinstance(event, Compiling)
 
 
 @click.command()
@@ -84,7 +71,7 @@ def compare(
             status = max(status, exits.BAD_INPUT)
             continue
         assert isinstance(puzzle, Tiles)
-        with closing(_Progress()) as progress:
+        with closing(Report(as_json, quiet=True)) as progress:
             entries = searches.compare(puzzle, on_event=progress.event, **options)
         if refutation := puzzle.refutation():
             click.echo(f"Position {number}: {refutation}", err=True)

@@ -1,6 +1,7 @@
-"""What `check` and `replay` share: positions of any puzzle, each paired with its moves."""
+"""What `check`, `hint` and `replay` share: positions of any puzzle, each paired with its moves."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -9,7 +10,6 @@ import click
 
 from extsearch.cli.answers import Answer, read_answers
 from extsearch.cli.board_options import reading_options
-from extsearch.cli.move_names import moves_in
 from extsearch.cli.own_puzzles import load_definition, own_positions
 from extsearch.domain.built_in import Positions, Reader
 from extsearch.domain.puzzle import Puzzle
@@ -70,13 +70,13 @@ class Games:
             read = definition.positions if definition else _any_built_in(reading)
             self._positions = positions_in([self.board], read)
 
+    @property
+    def may_have_piped_moves(self) -> bool:
+        return self.board != STDIN and sys.stdin is not None and not sys.stdin.isatty()
+
     def paired(self, *, with_moves: bool = True) -> Iterator[Game]:
         answers = read_answers(self.moves, self._has_free_names) if with_moves else iter(())
         return paired(self._positions, answers, self._only)
-
-
-def named_moves(moves: str | list[str], puzzle: Puzzle[Any]) -> list[str]:
-    return moves_in(moves, puzzle) if isinstance(moves, str) else moves
 
 
 def _any_built_in(options: dict[str, Any]) -> Reader:

@@ -11,14 +11,14 @@ from typing import Any
 import click
 
 import extsearch
+from extsearch.analysis.move_names import named_moves
 from extsearch.cli import exits
 from extsearch.cli.answers import Answer
-from extsearch.cli.games import Games, game_command, named_moves
+from extsearch.cli.games import Games, game_command
 from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
-from extsearch.puzzles.files import STDIN
 from extsearch.views.escaping import printable
-from extsearch.views.playthrough import frames, has_pieces, play_through
+from extsearch.views.playthrough import play_through, require_pieces
 
 
 @game_command
@@ -67,14 +67,14 @@ def replay(
         raise click.UsageError("give moves or --solve, not both")
     if html and html != "-":
         _refuse_to_overwrite(html, [*arguments["words"], *arguments.values()])
-    piped = given.board != STDIN and not solve and sys.stdin is not None and not sys.stdin.isatty()
+    piped = not solve and given.may_have_piped_moves
     (_, puzzle, answer), *others = islice(given.paired(with_moves=bool(given.moves) or piped), 2)
     if isinstance(puzzle, InputError):
         raise puzzle
     if others:
         raise InputError("there are several positions: choose one with --position N")
-    if html and not has_pieces(puzzle):
-        raise InputError("--html draws Gaps and sliding tiles only: this puzzle is shown as text")
+    if html:
+        require_pieces(puzzle)
     if answer is None and given.moves:
         raise InputError("no moves were given for this position")
     answer = answer or _solved(puzzle, time_limit)
@@ -89,12 +89,9 @@ def replay(
         return
     from rich.console import Console
 
-    from extsearch.views.replay_terminal import show, show_frames
+    from extsearch.views.replay_terminal import show_moves
 
-    if has_pieces(puzzle):
-        show(play_through(puzzle, moves), Console(), delay)
-    else:
-        show_frames(frames(puzzle, moves), Console(), delay)
+    show_moves(puzzle, moves, Console(), delay)
 
 
 def _refuse_to_overwrite(output: str, arguments: Iterable[Any]) -> None:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from extsearch.domain.shape import Shape
 from extsearch.errors import IllegalMove, InputError
@@ -124,6 +124,12 @@ class Puzzle(ABC, Generic[State]):
         reshaped = copy(self)
         reshaped.shape = shape
         return reshaped
+
+    def with_start(self, state: State) -> Self:
+        """The same game, from a state that it can reach."""
+        later = copy(self)
+        later.start = state
+        return later
 
     def audit(self, states: States, heuristic: str | None) -> None:
         """Compare the kernels with the plain rules on as many of these states as time allows.

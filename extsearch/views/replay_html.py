@@ -1,9 +1,18 @@
 """A replay as one HTML page that needs nothing else."""
 
+import html
 import json
 from importlib.resources import files
 
 from extsearch.views.playthrough import Playthrough
+
+
+def inline(game: Playthrough) -> str:
+    """For a notebook. The frame keeps the page's styles, keys and script to itself."""
+    return (
+        f'<iframe title="Replay" sandbox="allow-scripts" srcdoc="{html.escape(page(game))}" '
+        'style="width: 100%; height: 600px; border: 0"></iframe>'
+    )
 
 
 def page(game: Playthrough) -> str:

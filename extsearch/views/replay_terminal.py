@@ -1,17 +1,26 @@
 """A replay in the terminal."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
+from typing import Any
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from extsearch.domain.puzzle import Puzzle
 from extsearch.views.escaping import printable
-from extsearch.views.playthrough import Piece, Playthrough, Slide
+from extsearch.views.playthrough import Piece, Playthrough, Slide, frames, has_pieces, play_through
 
-CELL = 5  # columns of text: 13 cards with their margins fit in 80
+CELL, _COLUMNS = 5, 80  # columns of text: of a card, and of a terminal
+
+
+def show_moves(puzzle: Puzzle[Any], moves: Sequence[str], console: Console, delay: float) -> None:
+    if has_pieces(puzzle):
+        show(play_through(puzzle, moves), console, delay)
+    else:
+        _show_frames(frames(puzzle, moves), console, delay)
 
 
 def show(game: Playthrough, console: Console, delay: float) -> None:
@@ -29,9 +38,9 @@ def show(game: Playthrough, console: Console, delay: float) -> None:
             time.sleep(delay if slide else 0)
 
 
-def show_frames(frames: Iterable[tuple[str, str]], console: Console, delay: float) -> None:
+def _show_frames(captioned: Iterable[tuple[str, str]], console: Console, delay: float) -> None:
     """Print each caption and drawing in turn, with the delay only in a terminal."""
-    for done, (caption, drawing) in enumerate(frames):
+    for done, (caption, drawing) in enumerate(captioned):
         if done:
             time.sleep(delay if console.is_terminal else 0)
             console.out()
@@ -40,11 +49,12 @@ def show_frames(frames: Iterable[tuple[str, str]], console: Console, delay: floa
 
 def _frame(game: Playthrough, done: int, board: list[Piece | None], slide: Slide | None) -> Group:
     lines = [Text(game.title, "bold"), Text()]
+    has_room = game.width * (CELL + 1) <= _COLUMNS  # for a margin between cards
     for row in _rows(game):
         line = Text(no_wrap=True)
         for cell in row:
             line.append(_label(board[cell], cell, slide), _style(board[cell], cell, slide))
-            line.append(" ")
+            line.append(" " * has_room)
         lines += [line, Text()]
     finish = "bold green" if game.won else "bold"
     return Group(*lines, Text(_caption(game, done, slide), "" if slide else finish))

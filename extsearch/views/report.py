@@ -13,6 +13,8 @@ from extsearch.views.escaping import printable
 if TYPE_CHECKING:
     from extsearch.views.live import LiveProgress
 
+NO_REDEAL = "the proof is for play without a redeal, though most Gaps programs allow two"
+
 
 def _moves_text(result: Result) -> str:
     parts = result.moves or () if result.notation is None else result.notation.splitlines()
@@ -71,13 +73,15 @@ class Report:
         self._shows_iterations = not (as_json or quiet)
         self._position: int | None = None  # the last one printed
         self._resumable: str | None = None
+        self._has_compiled = False
         self._live: LiveProgress | None = None
 
     def event(self, event: Event) -> None:
         match event:
             case Iteration() if self._shows_iterations:
                 self._print(event.position, [f"Iteration f={event.f} ({event.expanded} nodes)"])
-            case Compiling():
+            case Compiling() if not self._has_compiled:
+                self._has_compiled = True
                 self._say("Compiling kernels. This happens once, and is not charged to -t.")
             case Remark():
                 self._say(str(event))
@@ -100,6 +104,8 @@ class Report:
             self._say(f"Error in position {result.position}: {result.error}")
         for remark in remarks(result):
             self._say(f"Position {result.position}: {remark}")
+        if result.verdict == "unsolvable" and result._kind == "gaps" and sys.stderr.isatty():
+            self._say(f"Position {result.position}: {NO_REDEAL}")
 
     def close(self) -> None:
         self._hide_progress()

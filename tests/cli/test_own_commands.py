@@ -13,8 +13,8 @@ import pytest
 from click.testing import CliRunner
 
 from extsearch import InputError, OwnPuzzle
+from extsearch.analysis.move_names import moves_in
 from extsearch.cli import main
-from extsearch.cli.move_names import moves_in
 from extsearch.domain import replay
 from extsearch.errors import IllegalMove
 from extsearch.views.escaping import printable

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, TypeAlias, cast
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 
@@ -30,6 +30,7 @@ Recipe: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # for pickle, wh
 _REQUIRED = ("start", "successors", "is_goal")
 _BATCH = ("pack", "unpack", "batch_successors", "batch_is_goal")
 _MOVES_SHOWN = 12
+_MIDGAME = "midgame"  # a kind that no store can rebuild, as the definition has another start
 
 _told: set[str] = set()  # remarks
 
@@ -71,6 +72,11 @@ class OwnPuzzle(Puzzle[Any]):
 
     def __reduce__(self) -> Any:
         return (*self.recipe, {"shape": self.shape} if "shape" in vars(self) else None)
+
+    def with_start(self, state: Any) -> Self:
+        later = super().with_start(state)
+        later.kind, later._position, later._form = _MIDGAME, object(), self._form
+        return later
 
     def spec(self) -> dict[str, Any]:
         """The digest is of the definition as it is now, which may not be as it was made."""
@@ -264,7 +270,7 @@ class OwnPuzzle(Puzzle[Any]):
         return optional(self.rules, name)
 
     def write_moves(self, path: Sequence[Any]) -> str | None:
-        if not (write := self._extra("write_moves")):
+        if self.kind == _MIDGAME or not (write := self._extra("write_moves")):
             return None
         with users_code():
             text = write([self._fresh(state) for state in path])

@@ -1,31 +1,15 @@
 """The eight classic searches on one sliding-tile board, side by side."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import extsearch
-from extsearch.errors import ResourceError
+from extsearch.analysis.comparison import Comparison, Entry
+from extsearch.errors import InputError, ResourceError
 from extsearch.events import Result
 from extsearch.puzzles.tiles.puzzle import Tiles
 
 DEFAULT_DEPTH = 31  # enough for every 8-puzzle
 DEFAULT_SECONDS = 10.0
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    options: dict[str, Any]  # of `solve`
-    result: Result
-    shortest: bool | None  # None without a solution, or where no search could tell
-    heuristic_ns: float | None  # for one node; None for a blind search
-
-    @property
-    def heuristic_share(self) -> float | None:
-        """Of the search's time."""
-        if self.heuristic_ns is None or not self.result.seconds:
-            return None
-        return min(self.heuristic_ns * 1e-9 * self.result.evaluated / self.result.seconds, 1.0)
 
 
 def classic_searches(depth: int) -> dict[str, dict[str, Any]]:
@@ -47,8 +31,10 @@ def compare(
     time_limit: float | None = DEFAULT_SECONDS,
     threads: int | None = 1,
     **resources: Any,
-) -> list[Entry]:
+) -> Comparison:
     """Run each search in turn. The time limit is for each; other options are those of `solve`."""
+    if not isinstance(puzzle, Tiles):
+        raise InputError("compare takes a sliding-tile board: make one with Tiles(board)")
     searches = classic_searches(depth)
     resources |= {"time_limit": time_limit, "threads": threads}
     results = {name: _run(puzzle, options | resources) for name, options in searches.items()}
@@ -58,7 +44,7 @@ def compare(
     def is_shortest(cost: int | None) -> bool | None:
         return None if cost is None or proven < cost == best else cost == proven
 
-    entries = []
+    entries = Comparison()
     for name, options in searches.items():
         result = results[name]
         nanoseconds = _heuristic_time(puzzle, options) if result.generated else None

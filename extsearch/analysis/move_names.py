@@ -1,15 +1,27 @@
-"""A user's moves in a text. Their names may hold anything, so the rules guide the reading."""
+"""Moves in a text. A user's names for them may hold anything, so the rules guide the reading."""
 
 import heapq
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
+from extsearch.domain.built_in import BuiltIn
 from extsearch.domain.puzzle import Puzzle
 from extsearch.domain.replay import MAX_LINES, lines_of_play
 from extsearch.errors import IllegalMove, InputError
+from extsearch.events import Result
+from extsearch.puzzles.notation.text import uncommented
 from extsearch.views.escaping import printable
 
+Moves: TypeAlias = str | Iterable[Any] | Result
+
+_NOT_A_MOVE = re.compile(
+    r"""^\s*moves?\s*[:=]                 # a label
+      | (?<!\S)\d+[.):](?=\s+\S)          # a move's number
+      | (?<!\S)(?:-+>?|\u2192)(?!\S)      # a dash or an arrow""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MOVE = re.compile(r"""[^\s,;.\[\]"'()]+(?:\(\d\))?""")  # a Gaps row may follow in brackets
 _BETWEEN_MOVES = re.compile(r"""[\s,;\[\]"']|\d+[.):](?=\s)|(?:->|\u2192)(?=\s)|(?i:moves?:)""")
 _END_OF_MOVE = re.compile(r"""[\s,;\]"']|\.?$""")
 _COMMENT_LINE = re.compile(r"^\s*#\s.*", re.MULTILINE)
@@ -28,6 +40,22 @@ class _Reading(NamedTuple):
             moves.append(reading.move)
             reading = reading.before
         return moves[::-1]
+
+
+def named_moves(moves: Moves, puzzle: Puzzle[Any]) -> list[str]:
+    if isinstance(moves, Result):
+        if moves.moves is None:
+            raise InputError(f"this result has no moves: it is {moves.verdict}")
+        return moves.moves
+    if isinstance(moves, str):
+        return split_moves(moves) if isinstance(puzzle, BuiltIn) else moves_in(moves, puzzle)
+    return [str(move) for move in moves]
+
+
+def split_moves(text: str) -> list[str]:
+    """For a built-in puzzle, whose moves are single words."""
+    lines = (_NOT_A_MOVE.sub(" ", uncommented(line)) for line in text.splitlines())
+    return [move for line in lines for move in _MOVE.findall(line)]
 
 
 def moves_in(text: str, puzzle: Puzzle[Any]) -> list[str]:

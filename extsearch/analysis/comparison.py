@@ -1,8 +1,9 @@
 """A comparison of searches as a table, or as records for CSV and JSON."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from extsearch.compare import Entry
+from extsearch.events import Result
 
 COLUMNS = (
     "position",
@@ -21,6 +22,27 @@ COLUMNS = (
 )
 _HEADINGS = ("Search", "Nodes", "Time ms", "Length", "h ns/node", "h share", "")
 _MOVES_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    options: dict[str, Any]  # of `solve`
+    result: Result
+    shortest: bool | None  # None without a solution, or where no search could tell
+    heuristic_ns: float | None  # for one node; None for a blind search
+
+    @property
+    def heuristic_share(self) -> float | None:
+        """Of the search's time."""
+        if self.heuristic_ns is None or not self.result.seconds:
+            return None
+        return min(self.heuristic_ns * 1e-9 * self.result.evaluated / self.result.seconds, 1.0)
+
+
+class Comparison(list[Entry]):
+    def __repr__(self) -> str:
+        return "\n".join(table(self))
 
 
 def remark(entry: Entry) -> str:

@@ -1,0 +1,1 @@
+"""What is built on `solve` and the plain rules: hints, checks, replays and comparisons."""
