@@ -41,6 +41,7 @@ STYLES = {
     "padded brackets": lambda b: lay_out(
         b, gap="[     ]", card=lambda c: f"[{c[0].replace('T', '10'):2} {c[1].translate(SIGNS)} ]"
     ),
+    "numbered line": lambda b: f"7 {' '.join(b)} won" if len(b) > 26 else " ".join(b),
     "named line": lambda b: "Deal #7: " + " ".join(b),
     "csv with an id": lambda b: f'7,"{",".join(b)}",won',
     "json record": lambda b: json.dumps(

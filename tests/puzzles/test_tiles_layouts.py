@@ -143,6 +143,13 @@ LAYOUTS = {
         + [[b[-1], *b, b[0]] for b in boards],
         delimiter=";",
     ),
+    "csv, columns in another order": lambda boards: table(
+        [[f"t{n}" for n in reversed(range(len(boards[0])))], *(b[::-1] for b in boards)]
+    ),
+    "json, a tile a field": each(
+        lambda n, b: json.dumps({f"t{at}": tile for at, tile in enumerate(b)}, sort_keys=True)
+    ),
+    "exponents": each(lambda n, b: grid([f"{tile:.0E}" if tile < 10 else tile for tile in b])),
     "data frame": lambda bs: table(
         [["", *range(len(bs[0]))], *([n, *b] for n, b in enumerate(bs))]
     ),
@@ -189,6 +196,7 @@ PAIRS = {
     "beside the first row": lambda s, g: f"start: {grid(s)}\ngoal:  {grid(g)}",
     "a line each": lambda s, g: f"start {glued(s)}\ngoal {glued(g)}",
     "one line": lambda s, g: f"Start: {flat(s)}  Goal: {flat(g)}",
+    "one line, goal first": lambda s, g: f"Goal: {flat(g)}  Start: {flat(s)}",
     "python": lambda s, g: f"initial_state = {rows(s)}\ngoalState = {g}",
     "python, spread": lambda s, g: f"start = {np.array(rows(s))}\ngoal = {np.array(rows(g))}",
     "json": lambda s, g: json.dumps({"goal": rows(g), "board": rows(s), "depth": 3}, indent=2),
@@ -240,6 +248,16 @@ def test_starts_with_their_goals(layout, side):
         ("413 726 580 from the lecture", ["line 1: '413' is not a tile"]),
         ("12346875G\nb12 345 678", [at((1, 2, 3, 4, 6, 8, 7, 5, 0)), at(tuple(range(9)))]),
         ("712O64583", ["line 1: 'O?' is not a tile"]),
+        ("4137265800", ["line 1: one line of 10 cells"]),
+        ("easy 1413726580", ["line 1: one line of 10 cells"]),
+        ("413726580!\n413726580.\n413726580: 8 moves\n- 413726580-easy", [at(A)] * 4),
+        ("easy: 4137265", ["line 1: "]),
+        ("setState b12 345 678", ["line 1: "]),
+        ("p01\n{A}\nprob00002\n{B}", [at(A), at(B)]),
+        ("{A}\nGoal: {B}\nStart: {B}\nGoal: {C}", [at(A), "line 2: this goal", at(B, C)]),
+        ("Target: 20\n{A}\n{B}", [at(A), at(B)]),
+        ('{{"id": 2, "board": null}}', ["line 1: the field 'board' holds no board"]),
+        ("Enter the start state:\n{A}\nPuzzle 1 goal: {C}", [at(A, C)]),
         ("41372658\n{A}", ["line 1: one line of 8 cells", at(A)]),
         ("[" * 5000 + "]" * 5000, ["line 1: nested too deeply"]),
     ],

@@ -112,6 +112,8 @@ class _GapsDialect(Dialect[Board]):
 
     def board(self, rows: list[Row]) -> Board:
         rows = grid.without_row_numbers(rows, GAP)
+        if len(rows) == 1 and len(rows[0].cells) > 2 * WIDTHS[-1]:
+            rows = [_without_other_columns(rows[0])]
         grid.check_words(rows, _WORDS, "a card or a gap")
         if len(rows) == 1 and rows[0].cells.count(GAP) == ROWS:
             rows = grid.with_blanks(rows, GAP, ROWS)
@@ -130,6 +132,15 @@ class _GapsDialect(Dialect[Board]):
         if any(not _ACES.isdisjoint(row.cells) for row in rows):
             rows = [row.holding([GAP if c in ACES else c for c in row.cells]) for row in rows]
         return _checked(grid.with_blanks(rows, GAP, ROWS), aces=())
+
+
+def _without_other_columns(row: Row) -> Row:
+    """A board on one line may have a name or a number before it, and notes after it."""
+    cells = row.cells
+    if cells[0] in _WORDS and cells[-1] in _WORDS:
+        return row
+    own = [at for at, cell in enumerate(cells) if cell in _WORDS or _LIKE_A_CARD.fullmatch(cell)]
+    return row.holding(cells[own[0] : own[-1] + 1]) if own else row
 
 
 def _has_ace_column(rows: list[Row]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from extsearch.errors import InputError
 from extsearch.puzzles.notation.grid import Row
 from extsearch.puzzles.notation.labels import Role
-from extsearch.puzzles.notation.words import words_of
+from extsearch.puzzles.notation.words import EMPTY, words_of
 
 Board = TypeVar("Board")
 
@@ -37,12 +37,28 @@ class Dialect(ABC, Generic[Board]):
         return word
 
     def cells(self, text: str) -> list[str]:
+        return self.plain_cells(text) or self.spelt(self.respaced(text))
+
+    def plain_cells(self, text: str) -> list[str] | None:
+        """A short cut for most lines, which hold nothing but known words."""
+        known = self.spellings
+        delimiter = "," if "," in text else "\t" if "\t" in text else None
+        try:
+            if not delimiter:
+                return [known[word] for word in text.split()]
+            fields = text.removeprefix("[").removesuffix("]").split(delimiter)
+            return [known[word] if word else EMPTY for word in map(str.strip, fields)]
+        except KeyError:
+            return None
+
+    def spelt(self, text: str) -> list[str]:
+        """The native form of each word."""
         cells = []
         for word in words_of(text):
             if cell := self.spellings.get(word.lower()):
                 cells.append(cell)
             elif "-" in word and all(pieces := word.split("-")):
-                cells += self.cells(" ".join(pieces))
+                cells += self.spelt(" ".join(pieces))
             else:
                 cells.append(word and self.unusual_cell(word))
         return cells

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 from extsearch.errors import InputError
 from extsearch.puzzles.notation.dialect import Dialect, Found
-from extsearch.puzzles.notation.labels import Role, role_of
+from extsearch.puzzles.notation.labels import STARTS, Role, role_of
 from extsearch.puzzles.notation.text import counted, quoted
 
 _ABOUT_SOLUTIONS = ("move", "solution", "path", "step", "action", "node")
+_BOARD_NAMES = ("board", "tiles", "cards")
 _FEWEST_CELLS = 4
 
 
@@ -30,6 +31,10 @@ def boards_of(dialect: Dialect[Any], line: int, fields: list[Field]) -> list[Fou
         for field in start_fields
         for each in field.found
     ]
+    if not starts and not goals:
+        lacking = (field.name for field in fields if field.name.lower() in _BOARD_NAMES)
+        causes = (f"line {line}: the field {quoted(name)} holds no board" for name in lacking)
+        return [Found(line, InputError(cause)) for cause in causes]
     if not starts:
         return [goal._replace(role=Role.GOAL) for field in goal_fields for goal in field.found]
     if not goals and len(starts) == 2 and [field.name for field in start_fields] == ["", ""]:
@@ -60,7 +65,7 @@ def _no_goal(line: int, field: Field) -> Found[Any]:
 def _starts(dialect: Dialect[Any], fields: list[Field]) -> list[Field]:
     """The fields that are meant as boards to solve, damaged or not."""
     fields = [field for field in fields if field.found]
-    if named := [f for f in fields if role_of(f.name) in (Role.START, Role.START_BY_TILE)]:
+    if named := [f for f in fields if role_of(f.name) in STARTS]:
         return named
     if len(fields) > 1:
         fields = [f for f in fields if not f.name.lower().startswith(_ABOUT_SOLUTIONS)] or fields
@@ -68,7 +73,7 @@ def _starts(dialect: Dialect[Any], fields: list[Field]) -> list[Field]:
     fields = [field for field in fields if not _is_count(field, longest_board)]
 
     def cells(field: Field) -> list[str]:
-        return dialect.cells(dialect.respaced(str(field.value)))
+        return dialect.cells(str(field.value))
 
     if boards := [f for f in fields if f.has_board or dialect.resembles_board(cells(f))]:
         return boards

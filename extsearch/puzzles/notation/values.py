@@ -12,7 +12,7 @@ from extsearch.puzzles.notation.text import LONGEST_JSON, uncommented
 Line: TypeAlias = tuple[int, str]  # with its number
 
 CONTAINERS = (list, tuple, dict)
-_OPENERS = ("[", "{", "(")
+OPENERS = ("[", "{", "(")
 _LONGEST_LIST = 100  # lines, for a list of cells
 _LONGEST_CELL = 7  # characters: a longer item of a list is a row or a board
 
@@ -71,7 +71,7 @@ class _Spread:
         if self.is_record:  # by the next one, in JSON Lines
             goes_on = self.lines[-1].rstrip()[-1:] in ",:["
             return self.length > LONGEST_JSON or (line.startswith("{") and not goes_on)
-        is_nested = line.lstrip().startswith(_OPENERS) and self.quotes % 2 == 0
+        is_nested = line.lstrip().startswith(OPENERS) and self.quotes % 2 == 0
         return is_nested or not line.strip() or len(self.lines) > _LONGEST_LIST
 
     def whole(self) -> Line:
@@ -96,7 +96,7 @@ def _has_record(text: str) -> bool:
 def parsed(number: int, text: str) -> Any:
     """The list or record that the text is, or None. A broken record is an InputError."""
     text = text.strip().rstrip(",;")
-    if not text.startswith(_OPENERS):
+    if not text.startswith(OPENERS):
         return None
     is_record = _has_record(text)
     is_plain_list = text.count("[") + text.count("(") < 2 and '"' not in text and "'" not in text
@@ -116,6 +116,10 @@ def parsed(number: int, text: str) -> Any:
     return found if len(found) > 1 else found[0]
 
 
+def is_cell(value: Any) -> bool:
+    return not isinstance(value, CONTAINERS) and len(str(value)) <= _LONGEST_CELL
+
+
 def is_flat(value: Any) -> bool:
     """Whether it is a list that holds no list or record."""
     return isinstance(value, list | tuple) and not any(isinstance(v, CONTAINERS) for v in value)
@@ -125,8 +129,6 @@ def lines_of(value: Any) -> list[str]:
     """A number, a text, a flat list or a list of flat lists, as lines of text."""
     if not isinstance(value, CONTAINERS):
         return str(value).splitlines()
-    if is_flat(value):
-        cells = ["_" if item is None else str(item).strip() or "_" for item in value]
-        if max(map(len, cells), default=0) <= _LONGEST_CELL:
-            return [",".join(cells)]
+    if all(map(is_cell, value)):
+        return [",".join("_" if item is None else str(item).strip() or "_" for item in value)]
     return [line for item in value for line in lines_of(item)]

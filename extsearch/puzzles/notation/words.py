@@ -2,7 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 EMPTY = ""  # the cell between two delimiters
@@ -72,22 +75,36 @@ class Headings(NamedTuple):
     """The first line of a table."""
 
     delimiter: str
-    names: list[str]  # without digits, so that t0, t1, t2 and so on make one field
+    names: list[str]
 
     @classmethod
     def of(cls, line: str) -> "Headings | None":
         delimiter = max(_DELIMITERS, key=line.count)
         if delimiter not in line or not any(map(str.isalnum, line)):
             return None
-        names = (name.strip() or "index" for name in fields_of(line, delimiter))
-        return cls(delimiter, [re.sub(r"\d", "", name) for name in names])
+        return cls(delimiter, [name.strip() or "index" for name in fields_of(line, delimiter)])
 
     def record(self, line: str) -> list[tuple[str, str]]:
         """Each name with its text, if the line has these columns."""
         fields = fields_of(line, self.delimiter) if self.delimiter in line else []
-        if len(fields) != len(self.names):
-            return []
-        columns: dict[str, list[str]] = {}
-        for name, field in zip(self.names, fields, strict=True):
-            columns.setdefault(name, []).append(field)
-        return [(name, ";".join(texts)) for name, texts in columns.items()]
+        return (
+            merged(zip(self.names, fields, strict=True)) if len(fields) == len(self.names) else []
+        )
+
+
+def merged(fields: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Fields such as t0, t1 and t2 as one field, in the order of their numbers."""
+    columns = defaultdict(list)
+    for name, text in fields:
+        stem, numbers = _numbered(name)
+        columns[stem].append((numbers, text))
+    return [
+        (stem, ";".join(text for _, text in sorted(texts, key=itemgetter(0))))
+        for stem, texts in columns.items()
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _numbered(name: str) -> tuple[str, tuple[int, ...]]:
+    pieces = re.split(r"(\d{1,9})", name)
+    return "".join(pieces[::2]), tuple(map(int, pieces[1::2]))

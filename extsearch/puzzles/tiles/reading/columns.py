@@ -7,7 +7,7 @@ from typing import NamedTuple
 from extsearch.errors import InputError
 from extsearch.puzzles.notation import grid
 from extsearch.puzzles.notation.grid import Row
-from extsearch.puzzles.tiles.spelling import BLANK, LETTERS, NUMBERS, without_letters
+from extsearch.puzzles.tiles.reading.spelling import BLANK, LETTERS, NUMBERS, without_letters
 
 _SQUARES = (25, 16, 9)
 _MOST_OTHER_NUMBERS = 4  # more would be the rest of a larger board that is damaged
@@ -46,6 +46,8 @@ class Columns:
 
     def span(self, row: Row) -> Span | None:
         """Where the boards are, or where a damaged one is. Two readings are an InputError."""
+        if 2 * len(row.text.strip()) < 3 * len(row.cells):  # run together, so they are all tiles
+            return None
         usual = self._known.get(len(row.cells))
         if usual and _holds_boards(usual, row):
             return usual

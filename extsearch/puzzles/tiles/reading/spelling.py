@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from string import ascii_letters
+from string import ascii_letters, hexdigits
 
-from extsearch.puzzles.notation.words import BLANK_MARKS, words_of
+from extsearch.puzzles.notation.words import BLANK_MARKS, EMPTY, words_of
 
 BLANK = "0"
 NUMBERS = {str(number): number for number in range(100)}
+TILES = frozenset(NUMBERS) - {BLANK}
+WORDS = TILES | {BLANK, EMPTY}
 LETTERS = frozenset(ascii_letters)  # each is a tile from 10 up, or the blank
 SPELLINGS = {
     form: word for word in NUMBERS for form in (word, word.zfill(2), word + ".0")
@@ -17,7 +19,9 @@ SPELLINGS = {
 _LETTER_TILES = {letter: str(int(letter, 36)) for letter in LETTERS}
 _GLUED_BLANKS = "begx"  # any other letter in a run of digits is a slip, such as O for 0
 _GLUED = re.compile(r"[0-9a-zA-Z_.*?-]+")
-_RUN = re.compile(r"[\d_x.*][\w.*?-]{2}|\w\w\d|\w\d\w|\b[a-fA-F]{4}\b")
+_LONG_WORD = re.compile(r"[\w.*]{8,}")
+# A short cut: three characters in a row that are no ordinary word.
+_MAY_BE_GLUED = re.compile(r"[\d_x.*][\w.*?-]{2}|\w\w\d|\w\d\w|\b[a-fA-F]{4}\b")
 _DATE = re.compile(
     r"""\b\d{4}[-/.]\d\d?[-/.]\d\d?\b | \b\d\d?[-/.]\d\d?[-/.]\d{4}\b | ^\s*(?:19|20)\d\d\s*$""",
     re.VERBOSE,
@@ -27,7 +31,7 @@ _THOUSANDS = re.compile(r"\s*\d{1,3}(?:,\d{3})+\s*")
 
 def number_in(word: str) -> str:
     """A whole number that is written as a float, in its usual form. Other words stay."""
-    if "." in word:
+    if "." in word or "+" in word:
         with suppress(ValueError):
             if (value := float(word)).is_integer():
                 return SPELLINGS.get(str(int(value)), word)
@@ -54,20 +58,20 @@ def is_near_board(cells: Sequence[str]) -> bool:
 
 
 def respaced(line: str) -> str:
-    """Parts what is run together: a row or a board alone, rows, or boards among other words."""
-    if not _RUN.search(line):
+    """Parts tiles that are run together. A board among other words is only put in brackets."""
+    if not _MAY_BE_GLUED.search(line):
         return line
     line = _DATE.sub("date", line)
     words = [word for word in words_of(line) if word]
-    if _THOUSANDS.fullmatch(line) and not is_near_board("".join(words)):
+    if _THOUSANDS.fullmatch(line) and not (len(words[0]) == 3 and is_near_board("".join(words))):
         return "count"
-    if (len(words) == 1 and _is_glued(words[0])) or _are_glued_rows(words):
+    if len(words) == 1 and _is_glued(words[0]):
+        return _spaced(words[0])
+    if _are_glued_rows(words):
         return "/".join(map(_spaced, words))
-    if sum(word in SPELLINGS for word in words) < 9:  # else a long number is a count
-        boards = {word for word in words if len(word) >= 8 and _is_glued(word)}
-        if boards := {word for word in boards if is_near_board(_spaced(word).split())}:
-            return _GLUED.sub(lambda w: f"({_spaced(w[0])})" if w[0] in boards else w[0], line)
-    return line
+    if sum(word in SPELLINGS for word in words) >= 9:  # beside a board, a long number is a count
+        return line
+    return _LONG_WORD.sub(lambda word: f"({word[0]})" if is_near_board(word[0]) else word[0], line)
 
 
 def _is_glued(word: str) -> bool:
@@ -75,21 +79,25 @@ def _is_glued(word: str) -> bool:
         return False
     if word.count("-") > 1 or (word.endswith("0") and number_in(word) != word):
         return False
-    digits = sum(map(str.isdigit, word))
-    is_hex = len(word) in (4, 16) and not word.lower().strip("0123456789abcdef_.x-")
-    return 2 * digits > len(word) or is_hex or (digits > 0 and is_near_board(word))
+    is_hex = len(word) in (4, 16) and all(character in hexdigits for character in word)
+    letters = [character.lower() for character in word if character in LETTERS]
+    is_name = len(letters) > 2 if len(word) >= 8 else "".join(letters) not in ("", *_GLUED_BLANKS)
+    return (any(map(str.isdigit, word)) and not is_name) or is_hex or is_near_board(word)
 
 
 def _are_glued_rows(words: list[str]) -> bool:
     if len(words) < 2 or not all(3 <= len(word) <= 5 for word in words):
         return False
-    if all("." in word for word in words):  # floats
-        return False
-    return all(map(_is_glued, words)) or is_near_board("".join(words))
+    are_floats = all("." in word for word in words)
+    return not are_floats and (all(map(_is_glued, words)) or is_near_board("".join(words)))
 
 
 def _spaced(word: str) -> str:
+    if len(word) == 18:
+        word = word.removeprefix("0x")
+    elif len(word) == 10 and BLANK in word:
+        word = word.rstrip(".?")
     letters = [character for character in word if character in LETTERS]
-    if len(letters) == 1 and len(word) in (8, 9, 10) and letters[0].lower() not in _GLUED_BLANKS:
+    if len(letters) == 1 and 8 <= len(word) <= 10 and letters[0].lower() not in _GLUED_BLANKS:
         return " ".join(word).replace(letters[0], f"{letters[0]}?")  # so as not to be a blank
     return " ".join(word)

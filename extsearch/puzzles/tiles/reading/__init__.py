@@ -1,0 +1,1 @@
+"""What is particular to reading sliding tiles. `dialect.py` puts it together."""
