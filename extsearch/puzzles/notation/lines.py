@@ -52,6 +52,8 @@ def has_board(dialect: Dialect[Any], fields: list[tuple[str, str]]) -> bool:
 def _best_cut(dialect: Dialect[Any], line: Row) -> Content:
     """The first of these that the line is: a board, a record, a damaged board's rows, a row."""
     text = dialect.respaced(line.text)
+    if text.replace(" ", "").isalnum():  # a short cut: there is nothing to cut at
+        return [line.holding(dialect.spelt(text))]
     cuts = []
     for separator, parts in words.cuts(text):
         rows = [Row(line.line, dialect.cells(part), part, line.pause) for part in parts]

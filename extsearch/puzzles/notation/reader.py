@@ -168,8 +168,8 @@ def _read_record(
 def _read_value(dialect: Dialect[Board], number: int, value: Any) -> list[Found[Board]]:
     """The boards in a field's text, or in anything that JSON can hold."""
     if isinstance(value, dict):
-        cells = [(str(name), str(item)) for name, item in value.items() if values.is_cell(item)]
-        others = [(str(name), item) for name, item in value.items() if not values.is_cell(item)]
+        cells = [(str(name), values.cell_text(v)) for name, v in value.items() if values.is_cell(v)]
+        others = [(str(name), v) for name, v in value.items() if not values.is_cell(v)]
         return _read_record(dialect, number, [*merged(cells), *others])
     if (
         not isinstance(value, CONTAINERS)

@@ -8,7 +8,7 @@ from extsearch.puzzles.notation.labels import STARTS, Role, role_of
 from extsearch.puzzles.notation.text import counted, quoted
 
 _ABOUT_SOLUTIONS = ("move", "solution", "path", "step", "action", "node")
-_BOARD_NAMES = ("board", "tiles", "cards")
+_BOARD_NAMES = ("board", "tiles", "cards", "start")
 _FEWEST_CELLS = 4
 
 
@@ -23,6 +23,7 @@ class Field(NamedTuple):
 
 
 def boards_of(dialect: Dialect[Any], line: int, fields: list[Field]) -> list[Found[Any]]:
+    """The record's boards, each with the record's goal if there is one."""
     goal_fields = [field for field in fields if _is_goal(field)]
     start_fields = _starts(dialect, [field for field in fields if not _is_goal(field)])
     goals = [each for field in goal_fields for each in field.found or [_no_goal(line, field)]]
@@ -31,19 +32,17 @@ def boards_of(dialect: Dialect[Any], line: int, fields: list[Field]) -> list[Fou
         for field in start_fields
         for each in field.found
     ]
-    if not starts and not goals:
-        lacking = (field.name for field in fields if field.name.lower() in _BOARD_NAMES)
-        causes = (f"line {line}: the field {quoted(name)} holds no board" for name in lacking)
-        return [Found(line, InputError(cause)) for cause in causes]
     if not starts:
+        lacking = [field.name for field in fields if field.name.lower() in _BOARD_NAMES]
+        if lacking:
+            return [_error(line, f"the field {quoted(lacking[0])} holds no board")]
         return [goal._replace(role=Role.GOAL) for field in goal_fields for goal in field.found]
     if not goals and len(starts) == 2 and [field.name for field in start_fields] == ["", ""]:
         return [starts[0]._replace(goal=starts[1]._replace(role=Role.SECOND_ON_LINE))]
     if not goals:
         return starts
     if len(goals) not in (1, len(starts)):
-        cause = f"{counted(len(goals), 'goal')} for {counted(len(starts), 'board')}"
-        goals = [Found(line, InputError(f"line {line}: {cause}"))]
+        goals = [_error(line, f"{counted(len(goals), 'goal')} for {counted(len(starts), 'board')}")]
     goals *= len(starts) // len(goals)
     pairs = zip(starts, goals, strict=True)
     return [start._replace(goal=start.goal or goal) for start, goal in pairs]
@@ -59,14 +58,16 @@ def _is_goal(field: Field) -> bool:
 
 def _no_goal(line: int, field: Field) -> Found[Any]:
     cause = f"{quoted(field.value.strip())} is no board: write the goal out, or give it with --goal"
+    return _error(line, cause)
+
+
+def _error(line: int, cause: str) -> Found[Any]:
     return Found(line, InputError(f"line {line}: {cause}"))
 
 
 def _starts(dialect: Dialect[Any], fields: list[Field]) -> list[Field]:
     """The fields that are meant as boards to solve, damaged or not."""
     fields = [field for field in fields if field.found]
-    if named := [f for f in fields if role_of(f.name) in STARTS]:
-        return named
     if len(fields) > 1:
         fields = [f for f in fields if not f.name.lower().startswith(_ABOUT_SOLUTIONS)] or fields
     longest_board = max((len(str(field.value)) for field in fields if field.has_board), default=0)
@@ -76,7 +77,7 @@ def _starts(dialect: Dialect[Any], fields: list[Field]) -> list[Field]:
         return dialect.cells(str(field.value))
 
     if boards := [f for f in fields if f.has_board or dialect.resembles_board(cells(f))]:
-        return boards
+        return [field for field in boards if role_of(field.name) in STARTS] or boards
     if sum(len(cells(field)) for field in fields) < _FEWEST_CELLS:
         return []
     return [max(fields, key=lambda field: len(cells(field)))]

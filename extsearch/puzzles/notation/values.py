@@ -14,6 +14,7 @@ Line: TypeAlias = tuple[int, str]  # with its number
 CONTAINERS = (list, tuple, dict)
 OPENERS = ("[", "{", "(")
 _LONGEST_LIST = 100  # lines, for a list of cells
+_LONGEST_PYTHON = 2_000_000  # characters, each of which takes hundreds of bytes to parse
 _LONGEST_CELL = 7  # characters: a longer item of a list is a row or a board
 
 
@@ -104,16 +105,24 @@ def parsed(number: int, text: str) -> Any:
         return None
     values = "[" * (1 - min(_depth(text), 0)) + text + "]"  # the last item may close its list
     try:
-        found = json.loads(values)
+        items = json.loads(values)
     except ValueError as error:
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError):
-            found = ast.literal_eval(values)
-            return found if len(found) > 1 else found[0]
-        if is_record:
+        items = _python_list(values)
+        if is_record and not items:
             line = number + getattr(error, "lineno", 1) - 1
             raise InputError(f"line {line}: broken JSON: {getattr(error, 'msg', error)}") from None
-        return None
-    return found if len(found) > 1 else found[0]
+    return items[0] if len(items) == 1 else items or None
+
+
+def _python_list(text: str) -> Any:
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError):
+        if len(text) <= _LONGEST_PYTHON:
+            return ast.literal_eval(text)
+    return []
+
+
+def cell_text(value: Any) -> str:
+    return "" if value is None else str(value).strip()
 
 
 def is_cell(value: Any) -> bool:
@@ -130,5 +139,5 @@ def lines_of(value: Any) -> list[str]:
     if not isinstance(value, CONTAINERS):
         return str(value).splitlines()
     if all(map(is_cell, value)):
-        return [",".join("_" if item is None else str(item).strip() or "_" for item in value)]
+        return [",".join(cell_text(item) or "_" for item in value)]
     return [line for item in value for line in lines_of(item)]

@@ -28,6 +28,8 @@ _EMPTY_BRACKETS = re.compile(r"""\[\s*\]|\(\s*\)|<\s*>|(?<![^\s,;\[(])(["'])\s*\
 
 def words_of(row: str) -> list[str]:
     """The words of a row, with EMPTY wherever delimiters enclose nothing."""
+    if row.replace(" ", "").isalnum():
+        return row.split()
     row = _EMPTY_BRACKETS.sub(" _ ", row).strip(" ")
     if row.startswith("|") and row.endswith("|"):  # a table's borders
         row = row[1:-1]

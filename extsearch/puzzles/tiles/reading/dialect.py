@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any, Self
 
 from extsearch.errors import InputError
@@ -67,6 +68,9 @@ class TilesDialect(Dialect[SizedBoard]):
     def height(self, rows: list[Row], closed: bool) -> int:
         width = max(2, len(rows[0].cells))
         may_grow = not closed and len(rows) <= LONGEST_SIDE
+        cells = grid.cells_of(rows)
+        if may_grow and not self.size and len(set(cells)) == width * len(rows) <= 16:
+            return len(rows) + 1  # a short cut: no tile comes again, and there is room for more
         if width > 9 and may_grow and all(map(self._columns.is_in_doubt, rows)):
             return len(rows) + 1
         if width > LONGEST_SIDE + 2:  # too wide even with margins
@@ -89,9 +93,8 @@ class TilesDialect(Dialect[SizedBoard]):
         if len(rows) == 1 or len(rows[-1].cells) == width == 1:
             return True
         if self.size or len(rows) == width:
-            cells = width * len(rows)
-            tiles = {NUMBERS.get(cell, 0) for cell in grid.cells_of(rows)}
-            if len(tiles.intersection(range(1, cells))) >= cells - 2:
+            due = set(islice(NUMBERS, 1, width * len(rows)))
+            if len(due.difference(grid.cells_of(rows))) <= 1:
                 return True
         return self.is_board(rows)
 

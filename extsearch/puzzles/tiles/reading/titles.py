@@ -30,8 +30,9 @@ def _goes_on(cells: list[str], above: list[Row]) -> bool:
 
 def _hides_board(cells: list[str]) -> bool:
     """Whether the digits among the words could be a board of nine, as in `try b12 345 678`."""
-    runs = "".join(cell for cell in cells if cell.lstrip("bx_")[:1].isdigit())
-    return len(runs) >= 7 and is_near_board(runs)
+    runs = (cell for cell in cells if len(cell) > 8 or cell.lstrip("bx_")[:1].isdigit())
+    digits = list(filter(str.isdigit, "".join(runs)))
+    return len(digits) >= 7 and is_near_board(digits)
 
 
 def _heads_data_frame(cells: list[str]) -> bool:
