@@ -108,6 +108,10 @@ def test_gaps_that_fill_an_outer_column():
         read_board(lay_out(won, ",", gap="", row=",{}"))
 
 
+def test_a_row_of_nothing_but_tabs():
+    assert read_board("2s\t3h\t3c\n3s\t2h\t2d\n\t3d\t2c\n\t\t")[-3:] == (GAP,) * 3
+
+
 def test_unicode_playing_cards():
     assert read_board("🂢🂣🂡\n🂲🂳🂱\n🃒🃓🃑\n🃂🃃🃁") == read_board("2s 3s g/2h 3h g/2c 3c g/2d 3d g")
 

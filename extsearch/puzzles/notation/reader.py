@@ -80,7 +80,7 @@ class _Reader(Generic[Board]):
         fields = self.headings and self.headings.record(uncommented(line))
         if fields and has_board(self.dialect, fields):
             self._take_boards(_read_record(self.dialect, number, fields))
-        elif not line or line.isspace() or line in _RULES:
+        elif not line.strip(" ") or line in _RULES:
             self.pause += 1
         elif (cells := self.dialect.plain_cells(line)) and self._is_row(cells):
             self._take_rows([Row(number, cells, line, self.pause)])
