@@ -62,9 +62,7 @@ def fields_of(line: str, delimiter: str) -> list[str]:
 def cuts(line: str) -> Iterator[tuple[str, list[str]]]:
     """Each separator that cuts the line into parts of several words, with those parts."""
     separators = [separator for separator in "/" + _DELIMITERS if separator in line]
-    if _BRACKET.search(line):
-        separators.insert(len(separators) if '"' in line else 0, BRACKETS)  # quotes bind closer
-    for separator in separators:
+    for separator in separators + [BRACKETS] * bool(_BRACKET.search(line)):
         if separator == BRACKETS:
             parts = [part for part in _BRACKET.split(line) if part.strip(" \t\n,;")]
         else:
