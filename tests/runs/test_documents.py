@@ -37,7 +37,7 @@ def stored(document):
         (documents.SHARDS, Shards, []),
         (documents.PROGRESS, Progress, []),
         (documents.CHECKPOINT, Checkpoint, ["plan", "shape", "progress"]),
-        (documents.RESULT, Result, ["store", "find_path"]),
+        (documents.RESULT, Result, ["store", *(f.name for f in fields(Result) if not f.compare)]),
     ],
 )
 def test_every_field_has_a_stored_name(names, kind, elsewhere):
