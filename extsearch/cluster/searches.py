@@ -72,8 +72,18 @@ class ClusterSearches(Searches):
             shards = Shards(os.urandom(4).hex(), len(workers), puzzle.key_bits, cluster.is_local)
         store.adopt_shards(partial(cluster.tell_survivors, remove_shards_here, main, shards))
         description = store.description(number)
-        setup = ShardSetup(0, shards, main, puzzle, description, checkpoint, self._worker_settings)
-        self._space = space = ClusterSpace(cluster, workers, setup, store)
+        setup = ShardSetup(
+            0,
+            shards,
+            main,
+            puzzle,
+            description,
+            checkpoint,
+            self._worker_settings,
+            workers,
+            inbox=os.urandom(8).hex(),
+        )
+        self._space = space = ClusterSpace(cluster, setup, store)
         try:
             space.start()
             return search_in(space, problem, checkpoint.progress, snapshot and snapshot.content)

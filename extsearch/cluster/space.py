@@ -1,7 +1,7 @@
 """One search's states, spread over workers by a hash of each key's prefix.
 
-It goes in rounds: each shard takes in its mail and works for a moment. Mail goes from worker to
-worker as Dask's task results, and only small reports come here.
+It goes in rounds: each shard takes in its mail and works for a moment. Only small reports come
+here.
 """
 
 import os
@@ -24,11 +24,9 @@ _LONG_ROUND, _SHORT_ROUND = 0.5, 0.04  # seconds; short while some shard waits f
 
 
 class ClusterSpace:
-    def __init__(
-        self, cluster: Cluster, workers: list[str], setup: ShardSetup, store: RunStore
-    ) -> None:
-        """`workers` has the address for each shard, and `setup` is the first one's."""
-        self._cluster, self._workers = cluster, workers
+    def __init__(self, cluster: Cluster, setup: ShardSetup, store: RunStore) -> None:
+        """`setup` is the first shard's."""
+        self._cluster, self._workers = cluster, setup.workers
         self._store, self._checkpoint = store, setup.checkpoint
         self.shards = setup.shards
         self._reports: list[ShardReport] = []
@@ -53,15 +51,9 @@ class ClusterSpace:
         return self._gather([self._submit(shard, method, *arguments)])[0]
 
     def _round(self, work: Round | None) -> None:
-        """Deliver the last round's mail, and then let each shard work."""
-        parcels: list[list[Any]] = [[] for _ in self._workers]
-        for sender, report in enumerate(self._reports):
-            for recipient, size in report.mail.items():
-                parcels[recipient].append(self._submit(sender, ShardServer.collect, recipient))
-                self._checkpoint.traffic += size
-        self._reports = self._gather(
-            [self._submit(i, ShardServer.step, work, *mail) for i, mail in enumerate(parcels)]
-        )
+        """One task for each shard: it takes in its mail, works, and sends mail."""
+        self._reports = self._cluster.on_each(self._workers, worker.step, self.shards.name, work)
+        self._checkpoint.traffic += sum(report.bytes_sent for report in self._reports)
 
     def seed(self, record: list[int], bucket: int) -> None:
         owner = Share(0, self.shards.total, self.shards.key_bits).owner(record[0])

@@ -1,15 +1,14 @@
-"""What runs on a Dask worker: the same Shard as on one machine, and the mail between shards."""
+"""What runs on a Dask worker: the same Shard as on one machine."""
 
 import threading
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from extsearch.cluster import mail
 from extsearch.cluster.shard_store import PILES, commit_snapshot, read_snapshot, shard_folder
 from extsearch.domain.puzzle import Puzzle
 from extsearch.engine.best_first.opening import open_shard
@@ -22,9 +21,8 @@ from extsearch.puzzles import registry
 from extsearch.runs.checkpoint import Checkpoint, Shards
 from extsearch.runs.searches import heuristic_for
 from extsearch.runs.settings import Settings
-from extsearch_storage import codec
 from extsearch_storage.environment import Environment
-from extsearch_storage.piles import Piece, count_of, pack_blocks
+from extsearch_storage.piles import Piece, count_of
 from extsearch_storage.store import Store, StoreLimits, open_environment
 
 _FOR_MAIL = 24 << 20  # of --memory, for batches on their way
@@ -45,6 +43,8 @@ class ShardSetup:
     description: dict[str, Any]  # of the puzzle, as the client has it
     checkpoint: Checkpoint
     settings: Settings
+    workers: list[str]  # the address for each shard
+    inbox: str  # the name of each one's
 
 
 class Round(NamedTuple):
@@ -60,11 +60,11 @@ class ShardReport:
     """How a shard stands after a round."""
 
     tally: Tally
-    head: int | None  # mail that waits to be collected included
+    head: int | None  # the mail that it has just sent included
     open: int
     closed: int
     busy: bool  # has states that are due
-    mail: dict[int, int]  # bytes for each other shard
+    bytes_sent: int
     commit_due: bool
 
 
@@ -102,7 +102,7 @@ class ShardServer:
         except BaseException:
             self.store.close()
             raise
-        self._parcels: dict[int, deque[list[bytes]]] = defaultdict(deque)
+        self.inbox, self._workers = mail.Inbox(setup.inbox), setup.workers
 
     def seed(self, record: list[int], bucket: int) -> None:
         self.shard.seed(record, bucket)
@@ -110,42 +110,33 @@ class ShardServer:
     def trace(self, record: list[int]) -> list[list[int]]:
         return self.shard.trace(record)
 
-    def collect(self, recipient: int) -> list[bytes]:
-        return self._parcels[recipient].popleft()
-
-    def step(self, work: Round | None, *parcels: list[Piece]) -> ShardReport:
+    def step(self, work: Round | None) -> tuple[ShardReport, dict[str, list[bytes]]]:
+        """Take in the mail, and work. Returns also the new mail, by its worker's address."""
         shard = self.shard
-        if parcels:
-            shard.receive([block for parcel in parcels for block in parcel])
+        if arrived := list[Piece](self.inbox.take()):
+            shard.receive(arrived)
         tally = shard.work(*work, lambda: False) if work else Tally()
-        mail, shard.outbox = shard.outbox, []
-        addressed: dict[int, list[Piece]] = defaultdict(list)
-        for address, _, pieces in mail:
-            addressed[~address] += pieces
-        parcels_out = {recipient: _parcel(pieces) for recipient, pieces in addressed.items()}
-        for recipient, parcel in parcels_out.items():
-            self._parcels[recipient].append(parcel)
-        heads = [bucket for _, bucket, _ in mail] + [shard.head()]
-        return ShardReport(
+        outbox, shard.outbox = shard.outbox, []
+        addressed: dict[str, list[Piece]] = defaultdict(list)
+        for address, _, pieces in outbox:
+            addressed[self._workers[~address]] += pieces
+        parcels = {worker: mail.as_blocks(pieces) for worker, pieces in addressed.items()}
+        blocks = [block for parcel in parcels.values() for block in parcel]
+        heads = [bucket for _, bucket, _ in outbox] + [shard.head()]
+        report = ShardReport(
             tally=tally,
             head=min((head for head in heads if head is not None), default=None),
-            open=shard.open.count + sum(count_of(p) for _, _, pieces in mail for p in pieces),
+            open=shard.open.count + sum(map(count_of, blocks)),
             closed=shard.closed.count,
             busy=bool(shard.open.due.any()),
-            mail={recipient: sum(map(len, parcel)) for recipient, parcel in parcels_out.items()},
+            bytes_sent=sum(map(len, blocks)),
             commit_due=self.store.is_due,
         )
+        return report, parcels
 
     def checkpoint(self, shards: Shards) -> int:
         commit_snapshot(self.store, shards, self.shard.snapshot())
         return self.store.file_bytes
-
-
-def _parcel(pieces: list[Piece]) -> list[bytes]:
-    blocks = [piece for piece in pieces if isinstance(piece, bytes)]
-    if loose := [piece for piece in pieces if not isinstance(piece, bytes)]:
-        blocks += pack_blocks(np.concatenate(loose))
-    return [codec.compress(block) for block in blocks]
 
 
 def start(setup: ShardSetup) -> None:
@@ -160,10 +151,19 @@ def serve(name: str, method: Callable[..., Any], *arguments: Any) -> Any:
         return method(_servers[name], *arguments)
 
 
+def step(name: str, work: Round | None) -> ShardReport:
+    with _turn:
+        server = _servers[name]
+        report, parcels = server.step(work)
+    mail.send(server.inbox.name, parcels)  # without the lock: `stop` takes it in the event loop
+    return report
+
+
 def stop(name: str) -> None:
     with _turn:
         stop_reading(name)
         if server := _servers.pop(name, None):
+            server.inbox.close()
             server.shard.close()
             server.store.close()
             server.shard.problem.puzzle.after_search()
