@@ -9,11 +9,12 @@ Peers are built elsewhere and named by path. Run it on an idle machine.
 
 import click
 
-from tools.benchmarks import features, gaps, shipped, tiles
+from tools.benchmarks import features, gaps, shapes, shipped, tiles
 from tools.benchmarks.harness import deal, ours
 
 _COMMANDS = [gaps.gaps, gaps.tree, gaps.cluster, tiles.manhattan, tiles.korf100, features.features]
 _COMMANDS += [shipped.freecell, shipped.hanoi, shipped.heapq, shipped.startup, shipped.batch]
+_COMMANDS += [shapes.pancakes, shapes.costs, shapes.release]
 
 
 @click.group(help=__doc__, commands=_COMMANDS)

@@ -43,7 +43,11 @@ def profile(store: Path, position: int) -> Profile:
         open_by_g[g] += count
     spec = summary.problem["spec"]
     spec = spec["puzzle"]["spec"] if "puzzle" in spec else spec  # with a heuristic of one's own
-    problem = {name: value for name, value in spec.items() if name not in ("without", "reductions")}
+    problem = {
+        name: value
+        for name, value in spec.items()
+        if name not in ("without", "reductions", "refinements")
+    }
     title = (
         f"{store}: {summary.method['heuristic']}, {summary.status}, {summary.expanded:,} expanded"
     )
