@@ -14,6 +14,7 @@ class Mode:
 
     depth_first: bool = False  # it keeps a path, and no states
     shortest: bool = True  # with a weight of at most 1, its solution is a shortest one
+    uses_g: bool = True
     uses_h: bool = True  # in f; the heuristic's dead ends count in any case
     counts_moves: bool = False  # g is the number of moves, whatever they cost
 
@@ -21,6 +22,8 @@ class Mode:
 MODES = {
     "astar": Mode(),
     "any": Mode(shortest=False),
+    "bfs": Mode(uses_h=False, counts_moves=True),
+    "greedy": Mode(shortest=False, uses_g=False),
     "idastar": Mode(depth_first=True),
     "iddfs": Mode(depth_first=True, uses_h=False),
     "dfs": Mode(depth_first=True, shortest=False, uses_h=False, counts_moves=True),
@@ -49,6 +52,10 @@ class Method:
             raise InputError("--depth bounds --search dfs and --by-depth only")
         if self.depth is not None and self.depth < 0:
             raise InputError(f"the depth must be 0 or more, not {self.depth}")
+        if self.search == "bfs":
+            if self.heuristic not in ("auto", "zero"):
+                raise InputError("--search bfs takes no heuristic")
+            object.__setattr__(self, "heuristic", "zero")
         if self.by_depth:
             object.__setattr__(self, "count", True)
 

@@ -10,6 +10,7 @@ class Shape(NamedTuple):
     branching: int  # no state has more successors
     field_order: tuple[int, ...] = ()  # as packed, where a puzzle chooses it from a sample
     wide_costs: bool = False  # records have a second word for g and h
+    labelled: bool = True  # or records are bare states, as a plain count needs no g
 
 
 class Outgrown(Exception):

@@ -2,6 +2,7 @@
 
 A narrow label is one word, and holds costs below 2^24. A wide one is two. It also counts the free
 moves since the last that had a cost, so that a path can be traced back through a cycle of cost 0.
+A plain count needs no label.
 
 Neighbouring records mostly share g + h, so that packs better than h. The hint says where the
 parent's first word first differs from the child's (6 bits), and has the 10 bits of their XOR from
@@ -31,7 +32,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, shape: Shape) -> "Layout":
-        return cls(shape.words, shape.words + 1 + shape.wide_costs)
+        return cls(shape.words, shape.words + shape.labelled + shape.wide_costs)
 
     def template(self, unrolled: bool) -> Any:
         """The layout as an argument of a kernel, which gets it back with `layout_in`.
@@ -49,14 +50,16 @@ class Layout(NamedTuple):
     def costs(self, records: Any) -> tuple[Any, Any]:
         """g and h, of one record or of an array of them."""
         labels = np.asarray(records, np.uint64).view(np.int64)[..., self.words :]
-        if self.width - self.words == 1:
+        if self.width == self.words:
+            g = f = np.zeros(labels.shape[:-1], np.int64)
+        elif self.width - self.words == 1:
             g, f = labels[..., 0] & MAX_NARROW, labels[..., 0] >> _NARROW_BITS & MAX_NARROW
         else:
             g, f = labels[..., 0] & _MAX_WIDE, labels[..., 1] & _MAX_WIDE
         return g, f - g
 
     def start_record(self, state: list[int], h: int) -> list[int]:
-        return [*state, h << _NARROW_BITS] if self.width - self.words == 1 else [*state, 0, h]
+        return state + [[], [h << _NARROW_BITS], [0, h]][self.width - self.words]
 
     def is_start(self, record: list[int]) -> bool:
         g, h = self.costs(record)
@@ -108,11 +111,15 @@ def label_at(layout: Layout, records: Pointer, number: int) -> Pointer:
 
 @inline
 def g_of(layout: Layout, label: Pointer) -> int:
+    if layout.width == layout.words:
+        return i64(0)
     return i64(label[0]) & (_MAX_WIDE if is_wide(layout) else MAX_NARROW)
 
 
 @inline
 def read_label(layout: Layout, label: Pointer) -> Label:
+    if layout.width == layout.words:
+        return Label(i64(0), i64(0), i64(0), i64(0))
     g, hint = g_of(layout, label), i64(label[0] >> u64(_HINT_SHIFT))
     if is_wide(layout):
         return Label(g, (i64(label[1]) & _MAX_WIDE) - g, hint, i64(label[1] >> u64(_WIDE_BITS)))
@@ -128,7 +135,8 @@ def write_label(layout: Layout, label: Pointer, value: Label) -> bool:
         label[0] = u64(g | hint << _HINT_SHIFT)
         label[1] = u64(g + min(h, MAX_H) | free_moves << _WIDE_BITS)
         return True
-    label[0] = u64(g | (g + h) << _NARROW_BITS | hint << _HINT_SHIFT)
+    if layout.width > layout.words:
+        label[0] = u64(g | (g + h) << _NARROW_BITS | hint << _HINT_SHIFT)
     return (g + h <= MAX_NARROW) & (free_moves == 0)
 
 

@@ -17,7 +17,7 @@ Document: TypeAlias = dict[str, Any]
 
 # fmt: off
 METHOD = ("search", "heuristic", "weight", "depth", "count", "by_depth", "budget")
-SHAPE = ("words", "branching", "field_order", "wide_costs")
+SHAPE = ("words", "branching", "field_order", "wide_costs", "labelled")
 SHARDS = ("name", "total", "key_bits", "inside", "epoch", "token")
 PROGRESS = (
     "verdict", "path", "cost", "lower_bound", "expanded", "generated", "evaluated", "h_sum",

@@ -9,6 +9,7 @@ from typing import Any
 
 from extsearch.domain.puzzle import Heuristic, Puzzle
 from extsearch.domain.shape import Outgrown, Shape
+from extsearch.engine.best_first.problem import first_shape
 from extsearch.engine.search import Progress, Search
 from extsearch.events import Compiling, Result
 from extsearch.jit.progress import on_compiler_pass
@@ -135,7 +136,7 @@ class _Stages:
 
     def _first_checkpoint(self) -> Checkpoint:
         plan = self._searches.plan(self._puzzle, self._store.request)
-        return Checkpoint(plan, self._puzzle.shape, self._searches.resources.memory)
+        return Checkpoint(plan, first_shape(self._puzzle, plan[0]), self._searches.resources.memory)
 
     def _prepare(self) -> None:
         """Make the stage's heuristic, which may compile kernels and build tables."""

@@ -60,7 +60,7 @@ class StoredStates:
 
     def _f(self, g: Any, h: Any) -> Any:
         """For two integers, or two arrays."""
-        return g + np.int64(self._order.weight * h)
+        return self._order.g_weight * g + np.int64(self._order.weight * h)
 
     def f_of(self, g: int, h: int) -> int:
         return int(self._f(g, h))

@@ -33,7 +33,7 @@ def _evaluate(data, states, count, estimates):
 
 
 class Graph(Puzzle):
-    kind, heuristics, shape, start = "graph", ("own",), Shape(1, DEGREE), 0
+    kind, heuristics, shape, start = "graph", ("zero", "own"), Shape(1, DEGREE), 0
     write, read = str, int
 
     def __init__(self, edges, goal, estimate=lambda node, distance: 0):
@@ -67,7 +67,10 @@ class Graph(Puzzle):
         return compiled(_expand, EXPAND, self.rows)
 
     def heuristic(self, name, resources):
-        return Heuristic(compiled(_evaluate, EVALUATE, self.rows))
+        rows = self.rows.copy()
+        if name == "zero":
+            rows[rows[:, -1] != GOAL, -1] = 0
+        return Heuristic(compiled(_evaluate, EVALUATE, rows))
 
 
 def distances_to(goal, edges):

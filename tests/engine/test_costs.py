@@ -6,7 +6,8 @@ import pytest
 
 import extsearch
 from extsearch import solve
-from tests.engine.graphs import Graph, random_graph
+from extsearch.options import MODES
+from tests.engine.graphs import Graph, distances_to, random_graph
 
 COSTS = {
     "small": range(1, 10),
@@ -32,15 +33,15 @@ def test_a_star_re_opens_states_and_verify_accepts_its_proofs(tiny, tmp_path, co
 
 
 @each_kind_of_cost
-@pytest.mark.parametrize("search", ["any", "idastar", "iddfs", "dfs"])
+@pytest.mark.parametrize("search", ["any", "greedy", "bfs", "idastar", "iddfs", "dfs"])
 def test_other_searches_keep_their_promises(tiny, search, costs):
     for seed in range(6):
-        graph = random_graph(seed, costs, size=1500 if search == "any" else 80)
+        graph = random_graph(seed, costs, size=80 if MODES[search].depth_first else 1500)
         result = solve(graph, search=search)
         assert (result.verdict == "solved") == (graph.shortest is not None)
         if result.verdict == "solved":
             assert result.lower_bound <= graph.shortest <= result.cost
-            assert result.optimal or search in ("any", "dfs")
+            assert result.optimal or search in ("any", "greedy", "bfs", "dfs")
 
 
 @each_kind_of_cost
@@ -53,6 +54,19 @@ def test_a_weight_keeps_its_bounds(weight, costs):
             assert result.lower_bound <= graph.shortest <= result.cost
             assert result.cost <= max(weight, 1) * graph.shortest
             assert result.optimal == (result.lower_bound == result.cost)
+
+
+@each_kind_of_cost
+def test_breadth_first_search_takes_the_fewest_moves(tiny, costs):
+    for graph in (random_graph(seed, costs) for seed in range(4)):
+        in_moves = [[(to, 1) for to, _ in out] for out in graph.edges]
+        assert solve(graph, search="bfs").length == distances_to(graph.goal, in_moves).get(0)
+
+
+def test_greedy_search_goes_by_h_alone():
+    edges = [[(1, 1), (2, 50)], [(3, 1)], [(4, 1)], [(4, 1)], []]
+    graph = Graph(edges, goal=4, estimate=lambda node, distance: distance)
+    assert [solve(graph, search=search).cost for search in ("greedy", "any")] == [51, 3]
 
 
 def test_a_depth_bound_proves_no_cost_where_moves_are_free():

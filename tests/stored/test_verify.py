@@ -47,7 +47,8 @@ def forge_states(folder, change):
         key = b"search" + ONE + b"snapshot"
         snapshot, reader = document(store, key), RunReader(store)
         saved, prefix = snapshot["content"], reader.piles_prefix(1, reader.checkpoint(1).stage)
-        piles = Piles(store, prefix, 7, saved["piles"])
+        layout = Layout.of(reader.checkpoint(1).shape)
+        piles = Piles(store, prefix, layout.width, saved["piles"])
         row = max(saved["closed"], key=lambda row: row[3])
         records, pile = np.concatenate([r.copy() for r in piles.records(Pile(*row))]), piles.new()
         piles.add(pile, piles.cut(change(records)))
@@ -57,7 +58,7 @@ def forge_states(folder, change):
 
 
 def without_shallowest(records):
-    g, h = Layout(6, 7).costs(records)
+    g, h = Layout(min(records.shape[1], 6), records.shape[1]).costs(records)
     return np.delete(records, np.lexsort((g, g + h))[0], axis=0)
 
 

@@ -53,7 +53,7 @@ FINISHED, PAUSED, FOUND_GOAL, KERNEL_FAILED, LABEL_TOO_NARROW = range(5)
 
 # Places in Scratch.counters. Those from EXPANSIONS on are the fields of a Tally.
 ADMITTED, QUEUE_SIZE, LOWEST, BEST = range(4)
-EXPANSIONS, GENERATED, EVALUATED, H_SUM, REOPENED, VARIED_COSTS = range(4, 10)
+EXPANSIONS, GENERATED, EVALUATED, H_SUM, REOPENED, VARIED_COSTS, FREE_MOVES = range(4, 11)
 
 _PREFETCH_DISTANCE = 16
 _SEEDS_AT_ONCE = 512
@@ -94,7 +94,7 @@ class Scratch(NamedTuple):
             hashes=np.empty(children, np.int64),
             estimates=np.empty(children, np.int64),
             goal=np.empty(layout.width, np.uint64),
-            counters=np.zeros(VARIED_COSTS + 1, np.int64),
+            counters=np.zeros(FREE_MOVES + 1, np.int64),
         )
 
     def reset(self, best: int) -> None:
@@ -203,7 +203,7 @@ def _pop(layout: Layout, fresh: Table, scratch: Scratch, limit: int) -> int:
 def _label(layout: Layout, fresh: Table, scratch: Scratch, order: Order, count: int) -> bool:
     """Label the children, with their parent's h less the move's cost. Returns whether all fit."""
     rows, costs = pointer(scratch.parent_rows), pointer(scratch.costs)
-    fits, varied = True, False
+    fits, varied, free = True, False, False
     for child in range(count):
         number = pointer(scratch.parent_numbers)[rows[child]]
         parent = record_at(layout, pointer(fresh.records), number)
@@ -213,8 +213,9 @@ def _label(layout: Layout, fresh: Table, scratch: Scratch, order: Order, count: 
         label = Label(g + cost, max(h - cost, 0), hint, 0 if cost else free_moves + 1)
         target = offset(pointer(scratch.labels), child * (layout.width - layout.words))
         fits &= write_label(layout, target, label)
-        varied |= cost != 1
+        varied, free = varied | (cost != 1), free | (costs[child] == 0)
     pointer(scratch.counters)[VARIED_COSTS] += varied
+    pointer(scratch.counters)[FREE_MOVES] += free
     return fits
 
 

@@ -60,12 +60,15 @@ class Limits:
         fast = max(least, min(records, _power_of_two(_FAST_TABLE_BYTES // record)))
         return cls(threads, records, fast, first, cache, pending, resources.memory - 2 * _MARGIN)
 
-    def capacity(self, closed: int) -> int:
+    def capacity(self, closed: int, for_threads: bool) -> int:
         """How many records a range may hold, in a search that has closed so many.
 
-        Ranges start small, which keeps easy searches cheap and gives every thread one soon.
+        Small ranges give every thread one soon. Otherwise the first one grows, and is not split.
         """
-        wanted = max(min(closed // 2, self.fast_records), closed // _MANY_RANGES)
+        wanted = max(
+            min(closed // 2 if for_threads else 4 * closed, self.fast_records),
+            closed // _MANY_RANGES,
+        )
         return min(max(_power_of_two(wanted), self.first_records), self.range_records)
 
     def sorted_capacity(self, closed: int) -> int:

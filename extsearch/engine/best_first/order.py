@@ -26,15 +26,20 @@ class Order(NamedTuple):
     informed: bool = True  # evaluate states, and stop at goals
     move_cost: int = OWN_COST  # or what every move counts as
     reopen: bool = True  # expand a state again when it is reached more cheaply
-    weight: float = 1.0
+    weight: float = 1.0  # of h
+    g_weight: int = 1
 
     @classmethod
     def of(cls, method: Method) -> "Order":
         if method.count:
             return cls(informed=False, move_cost=int(method.by_depth), reopen=False)
-        if method.mode.shortest:
-            return cls(weight=float(method.weight))
-        return cls(reopen=False, weight=_GREED if method.weight == 1 else float(method.weight))
+        mode = method.mode
+        if not mode.uses_g:
+            return cls(reopen=False, g_weight=0)
+        if not mode.shortest:
+            return cls(reopen=False, weight=_GREED if method.weight == 1 else float(method.weight))
+        move_cost = 1 if mode.counts_moves else OWN_COST
+        return cls(move_cost=move_cost, weight=float(method.weight) if mode.uses_h else 1.0)
 
     @property
     def layered(self) -> bool:
@@ -49,7 +54,7 @@ class Order(NamedTuple):
     def bucket(self, g: int, h: int) -> int:
         if g > MAX_COST:
             return TOO_COSTLY
-        return (g + int(self.weight * h)) << H_BITS | min(h, (1 << H_BITS) - 1)
+        return (self.g_weight * g + int(self.weight * h)) << H_BITS | min(h, (1 << H_BITS) - 1)
 
 
 class Duplicates(IntEnum):
@@ -96,5 +101,5 @@ bucket_of = inline(Order.bucket)
 @inline
 def priority_of(order: Order, band: Band, g: int, h: int) -> int:
     if band.f_shift != _BY_H:
-        h = max(g + i64(order.weight * h) - band.least_f, 0) >> band.f_shift
+        h = max(order.g_weight * g + i64(order.weight * h) - band.least_f, 0) >> band.f_shift
     return min(h, PRIORITIES - 1)

@@ -9,13 +9,21 @@ import numpy as np
 
 from extsearch.domain.kernels import Kernel, States
 from extsearch.domain.puzzle import Heuristic, Puzzle, Reduction
-from extsearch.domain.shape import Outgrown
+from extsearch.domain.shape import Outgrown, Shape
 from extsearch.engine.best_first.order import H_BITS, Order
 from extsearch.engine.best_first.ownership import ALONE, Share
 from extsearch.engine.records import Layout
 from extsearch.options import Method
 
 _LAYERS_AHEAD = 3  # two or six do as well on Gaps
+
+
+def first_shape(puzzle: Puzzle[Any], method: Method) -> Shape:
+    """For a new search. One that may sort labels each state with its layer."""
+    if not method.count:
+        return puzzle.shape
+    shape = puzzle.count_shape
+    return shape._replace(wide_costs=False, labelled=method.by_depth or shape.words == 1)
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ class Problem:
 
     @property
     def can_sort(self) -> bool:
-        return self.method.count and self.layout.width == 2
+        return self.method.count and self.layout == Layout(words=1, width=2)
 
     @property
     def interpreted(self) -> bool:

@@ -1,4 +1,4 @@
-"""Best-first search: A*, weighted A*, uniform cost and greedy search.
+"""Best-first search: A*, weighted A*, uniform cost, breadth-first and greedy search.
 
 This decides which band of the open list is due, and when there is a verdict. A Space expands the
 band: see `Shard.work` for that loop, and `expand_range` for the kernel inside it.
@@ -12,7 +12,7 @@ import numpy as np
 
 from extsearch.domain.kernels import DEAD_END, GOAL, evaluate_all
 from extsearch.engine.best_first.band_width import BandWidth
-from extsearch.engine.best_first.order import H_BITS, TOO_COSTLY, Band, f_of
+from extsearch.engine.best_first.order import H_BITS, OWN_COST, TOO_COSTLY, Band, f_of
 from extsearch.engine.best_first.problem import Problem
 from extsearch.engine.best_first.space import Space
 from extsearch.engine.best_first.visit import Tally
@@ -31,6 +31,8 @@ class BestFirst:
         self._width = BandWidth(saved.get("width_bits", 0) if saved else 0)
         self._band: Band | None = None
         self._f = 0  # the highest that the head of the open list has had
+        # A number of moves bounds their cost only until one is found to be free.
+        self._f_bounds_cost = saved.get("f_bounds_cost", True) if saved else True
         if not saved:
             self._open_start()
         elif self._order.layered:
@@ -65,6 +67,7 @@ class BestFirst:
         tally = self._space.work(band, best, seconds, stop)
         progress.add(tally)
         self._width.observe(tally)
+        self._f_bounds_cost &= not (tally.free_moves and self._order.move_cost != OWN_COST)
         return tally
 
     def _keep_solution(self, found: list[list[int]]) -> None:
@@ -105,12 +108,14 @@ class BestFirst:
         least_open = f if head is None or self._order.greedy else f_of(head)
         # Some state on a shortest path is open with its least g, and so with f <= weight * L.
         proven = min(max(f, least_open) / weight, cost)
-        progress.lower_bound = max(progress.lower_bound, math.ceil(proven * (1 - _ROUNDING)))
+        if self._f_bounds_cost:
+            progress.lower_bound = max(progress.lower_bound, math.ceil(proven * (1 - _ROUNDING)))
         progress.begin_iteration(int(min(f, cost)))
         return cost <= least_open
 
     def snapshot(self) -> dict[str, Any]:
-        return {"f": self._f, "width_bits": self._width.bits, **self._space.snapshot()}
+        ours = {"f": self._f, "width_bits": self._width.bits, "f_bounds_cost": self._f_bounds_cost}
+        return ours | self._space.snapshot()
 
     def close(self) -> None:
         self._space.close()

@@ -28,6 +28,7 @@ from extsearch_storage.store import Store
 from extsearch_storage.system import resident_bytes
 
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
+_LONG_VISIT = 0.0003  # seconds
 
 
 class Shard:
@@ -51,6 +52,7 @@ class Shard:
         self._visitors: dict[int, HashVisitor | SortedVisitor] = {}  # by thread
         self._lock = threading.Condition()
         self._checked_out: set[int] = set()
+        self._hash_capacity, self._visit_seconds = 0, 0.0
         self._sorts, self._unpurged = directory.is_sorted, directory.unpurged
         # Of the current call of `work`:
         self._band, self._best, self._tally = Band(0), 0, Tally()
@@ -74,7 +76,9 @@ class Shard:
 
         def visit_ranges(thread: int) -> None:
             while visit := self._check_out(deadline, cut_short):
+                began = time.thread_time()
                 outcome = self._visitor(thread, visit.capacity).run(visit, cut_short)
+                self._visit_seconds += time.thread_time() - began
                 self._check_in(visit, outcome)
 
         if is_new_band and self.problem.looks_ahead and len(self.ranges) > 1:
@@ -185,8 +189,13 @@ class Shard:
         self._schedule.begin(band)
 
     def _capacity(self) -> int:
-        limit = self.limits.sorted_capacity if self._sorts else self.limits.capacity
-        return limit(self.closed.count)
+        if self._sorts:
+            return self.limits.sorted_capacity(self.closed.count)
+        # Threads gain nothing where visits are so short that they are mostly Python.
+        are_long = self._visit_seconds > _LONG_VISIT * self.closed.visits
+        capacity = self.limits.capacity(self.closed.count, self._threads > 1 and are_long)
+        self._hash_capacity = max(self._hash_capacity, capacity)
+        return self._hash_capacity
 
     def _visitor(self, thread: int, capacity: int) -> HashVisitor | SortedVisitor:
         if thread not in self._visitors or self._visitors[thread].capacity != capacity:

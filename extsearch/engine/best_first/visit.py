@@ -21,6 +21,7 @@ Mail = tuple[int, int, list[Piece]]  # a range's number or `~index` of a shard; 
 class Tally(Effort):
     reopened: int = 0
     varied_costs: int = 0  # batches with a move that does not cost 1
+    free_moves: int = 0  # and with one that costs 0
     goal: list[list[int]] | None = None  # the best goal yet, then any ancestors not closed
     goal_cost: int = 0
     purged: Counter[int] = field(default_factory=Counter)  # repeats, by depth
@@ -31,6 +32,7 @@ class Tally(Effort):
         self.reopened += other.reopened
         self.varied_costs += other.varied_costs
         self.purged.update(other.purged)
+        self.free_moves += other.free_moves
         if other.goal and (not self.goal or other.goal_cost < self.goal_cost):
             self.goal, self.goal_cost = other.goal, other.goal_cost
 

@@ -125,14 +125,13 @@ def may_enter(rules: int, suit: int, cell: int, gap: int) -> bool:
     return (rules != FIXED or suit == gap >> 4) and (rules != LOCKED or cell & 15 != 0)
 
 
-def _expand(
-    data: Pointer, states: Pointer, count: int, children: Pointer, parents: Pointer, costs: Pointer
-) -> int:
+@inline
+def list_moves(data: Pointer, states: Pointer, count: int, moves: Pointer) -> int:
+    """Write each move as `parent's row << 16 | card << 8 | cell`, and return how many."""
     width, rules = i64(data[0]), i64(data[1])
     total = 0
     for parent in range(count):
-        state = offset(states, parent * WORDS)
-        cells = view(state, u8)
+        cells = view(offset(states, parent * WORDS), u8)
         gaps = rest = gaps_of(cells, width)
         for _ in range(4):
             gap = trailing_zeros(rest)
@@ -140,8 +139,7 @@ def _expand(
             followed = cards_at(cells, u8(gap - 1)) & ~u64(TOP_RANK)
             higher = next_rank(trailing_zeros(followed | u64(1 << SLOTS - 1)))
             # Written even where the gap takes nothing, and then not counted: that saves a branch.
-            write_child(offset(children, total * WORDS), state, higher, gap)
-            parents[total] = parent
+            moves[total] = parent << 16 | higher << 8 | gap
             total += followed != u64(0)
         row_starts = gaps & u64(FIRST_COLUMN)
         while row_starts:
@@ -149,12 +147,24 @@ def _expand(
             row_starts &= row_starts - u64(1)
             for suit in range(4):
                 two = slot(0, suit, width)
-                if may_enter(rules, suit, cells[two], gap):
-                    write_child(offset(children, total * WORDS), state, two, gap)
-                    parents[total] = parent
-                    total += 1
+                moves[total] = parent << 16 | two << 8 | gap
+                total += may_enter(rules, suit, cells[two], gap)
+    return total
+
+
+@inline
+def read_move(move: int) -> tuple[int, int, int]:
+    return move >> 16, move >> 8 & 255, move & 255
+
+
+def _expand(
+    data: Pointer, states: Pointer, count: int, children: Pointer, parents: Pointer, costs: Pointer
+) -> int:
+    total = list_moves(data, states, count, parents)
     for child in range(total):
-        costs[child] = 1
+        parent, card, cell = read_move(parents[child])
+        write_child(offset(children, child * WORDS), offset(states, parent * WORDS), card, cell)
+        parents[child], costs[child] = parent, 1
     return total
 
 
