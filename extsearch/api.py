@@ -115,8 +115,8 @@ def _results(
             try:
                 audience.hide_progress()
                 description = run.description(result.position)
-                as_html = partial(result_html, description)
-                yield replace(result, _kind=description.get("kind"), _as_html=as_html)
+                draw_html = partial(result_html, description)
+                yield replace(result, puzzle_kind=description.get("kind"), draw_html=draw_html)
             except BaseException as error:  # the batch decides by it what becomes of the store
                 results.throw(error)
 

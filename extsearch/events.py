@@ -28,10 +28,10 @@ class Result:
     note: str | None = None  # why, where the verdict alone does not say
     error: str | None = None  # of an invalid position
     notation: str | None = None  # the moves as the puzzle's `write_moves` has them
-    # For `path`. It is no part of the JSON, or of a comparison.
+    # The rest is no part of the JSON, or of a comparison.
+    puzzle_kind: str | None = field(default=None, repr=False, compare=False)
     find_path: Callable[[], list[Any]] | None = field(default=None, repr=False, compare=False)
-    _kind: str | None = field(default=None, repr=False, compare=False)  # of the puzzle
-    _as_html: Callable[["Result"], str | None] | None = field(
+    draw_html: Callable[["Result"], str | None] | None = field(
         default=None, repr=False, compare=False
     )
 
@@ -60,7 +60,7 @@ class Result:
         parts = [
             f"{verdict}: {self.note}" if self.note else verdict,
             self.lower_bound and not self.optimal and f"The lower bound is {self.lower_bound}",
-            f"{self.expanded:,} nodes in {self.seconds:.1f} s",
+            f"{self.expanded:,} node{'s' * (self.expanded != 1)} in {self.seconds:.1f} s",
             self.store and f"Kept in {self.store}",
         ]
         return " ".join(f"{part}." for part in parts if part)
@@ -71,7 +71,7 @@ class Result:
         return f"<Result: {self.summary}{f' Moves: {shown}' if moves else ''}>"
 
     def _repr_html_(self) -> str | None:
-        return self._as_html(self) if self._as_html else None
+        return self.draw_html(self) if self.draw_html else None
 
     def as_json(self) -> dict[str, Any]:
         names = [each.name for each in fields(self) if each.repr]

@@ -23,7 +23,7 @@ from extsearch.views.report import NO_REDEAL
 
 def hint(
     puzzle: Any,
-    moves: Moves = (),
+    moves: Moves | None = None,
     *,
     shortest: bool = False,
     time_limit: float | None = None,
@@ -38,7 +38,7 @@ def hint(
     """
     Settings(time_limit, memory, disk, threads)  # refuses a wrong one even if nothing is searched
     puzzle = as_puzzle(puzzle)
-    played = named_moves(moves, puzzle)
+    played = named_moves(moves or (), puzzle)
     history = [
         [Step("", line.state, 0) for line in lines] for lines in lines_of_play(puzzle, played)
     ]

@@ -73,6 +73,6 @@ def _answer(puzzle: Puzzle[Any] | InputError, moves: Any, **options: Any) -> Any
     if isinstance(puzzle, InputError):
         return puzzle
     try:
-        return extsearch.hint(puzzle, moves or (), **options)
+        return extsearch.hint(puzzle, moves, **options)
     except IllegalMove as fault:
         return fault

@@ -4,6 +4,7 @@ import html
 import sys
 import warnings
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 from extsearch.events import Building, Compiling, Event, Kept, Listener, Remark, Result, Status
@@ -30,8 +31,11 @@ class Audience(AbstractContextManager["Audience"]):
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.hide_progress()
-        if error and self._kept:
-            error.add_note(f"The search is kept. To go on: list(extsearch.resume({self._kept!r}))")
+        if error and self._kept and Path(self._kept).exists():  # a listener may have removed it
+            error.add_note(
+                f"The search is kept. To go on: list(extsearch.resume({self._kept!r})), "
+                "with your own `puzzle=` or `heuristic=` if it used one."
+            )
 
     def _show_event(self, event: Event) -> None:
         if isinstance(event, Remark):

@@ -104,7 +104,7 @@ class Report:
             self._say(f"Error in position {result.position}: {result.error}")
         for remark in remarks(result):
             self._say(f"Position {result.position}: {remark}")
-        if result.verdict == "unsolvable" and result._kind == "gaps" and sys.stderr.isatty():
+        if result.verdict == "unsolvable" and result.puzzle_kind == "gaps" and sys.stderr.isatty():
             self._say(f"Position {result.position}: {NO_REDEAL}")
 
     def close(self) -> None:

@@ -96,6 +96,22 @@ def test_tiles_and_a_symmetric_puzzle_with_a_notation_against_exact_distances():
         assert_exact(extsearch.load_puzzle("sokoban").position(level), seed)
 
 
+def test_a_later_state_may_need_more_room_than_the_start():
+    def successors(word):
+        return [(letter, word + 40 * letter) for letter in "ab" if len(word) < 120]
+
+    goal = 80 * "a" + 40 * "b"
+    words = SimpleNamespace(start="", successors=successors, is_goal=lambda word: word == goal)
+    hint = extsearch.hint(words, "a b")
+    assert (hint.lost_at, hint.instead) == (2, "a")
+
+
+def test_a_state_that_is_a_list_is_refused():
+    lists = SimpleNamespace(start=[0], successors=lambda s: [("a", [1])], is_goal=lambda s: False)
+    with pytest.raises(extsearch.InputError, match="must be hashable"):
+        extsearch.hint(lists, "a")
+
+
 def test_moves_that_share_a_name_win_if_one_does():
     hint = extsearch.hint(graph({0: [("x", 1, 1), ("x", 2, 1)], 2: [("y", 3, 1)]}, 3), "x")
     assert [(each.move, each.verdict) for each in hint.moves] == [("y", "solved")]
@@ -140,9 +156,9 @@ def test_an_interrupt_leaves_no_store(tmp_path, monkeypatch):
         return [("on", n + 1)]
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt) as raised:
         extsearch.hint(SimpleNamespace(start=0, successors=successors, is_goal=lambda n: False))
-    assert not list(tmp_path.rglob("data.mdb"))
+    assert not list(tmp_path.rglob("data.mdb")) and not hasattr(raised.value, "__notes__")
 
 
 def test_the_words():

@@ -127,7 +127,13 @@ class OwnPuzzle(Puzzle[Any]):
         return self._call(self.rules.canonical_form, state, self._fresh)
 
     def hashable(self, state: Any) -> Hashable:
-        return tuple(state) if self._holds_lists else state
+        if self._holds_lists:
+            return tuple(state)
+        try:
+            hash(state)
+        except TypeError as error:
+            raise InputError(f"a state must be hashable, such as a tuple: {error}") from None
+        return state
 
     def _estimate(self, name: str) -> Estimate:
         """The user's function behind a heuristic's name, or behind `auto` for the guide."""
