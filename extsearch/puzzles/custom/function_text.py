@@ -58,10 +58,21 @@ def _with_inner_code(code: CodeType) -> Iterator[CodeType]:
             yield from _with_inner_code(constant)
 
 
+def syntax_trees(code: CodeType) -> list[Any]:
+    """Of the functions of that name on that line. Empty if the source is gone or edited."""
+    codes, nodes = _functions_beside(code)
+    place = code.co_firstlineno, code.co_name
+    return nodes[place] if code in codes[place] else []
+
+
+def _functions_beside(code: CodeType) -> tuple[dict[_Place, list[CodeType]], dict[_Place, Any]]:
+    linecache.checkcache(code.co_filename)
+    return _functions_in("".join(linecache.getlines(code.co_filename)))
+
+
 def _syntax_of(code: CodeType) -> list[Any] | None:
     """Unlike bytecode, it outlasts a version of Python. None if the source is gone or edited."""
-    linecache.checkcache(code.co_filename)
-    codes, nodes = _functions_in("".join(linecache.getlines(code.co_filename)))
+    codes, nodes = _functions_beside(code)
     place = code.co_firstlineno, code.co_name
     if code not in codes[place] or not nodes[place]:
         return None

@@ -4,6 +4,8 @@ They unpack each state, call the definition's routines, and check and pack the c
 differs between definitions is in the kernel's data, so these are compiled only once.
 """
 
+from typing import Any
+
 from extsearch.domain.kernels import DEAD_END, FAILED, GOAL
 from extsearch.jit import Pointer, call, i64, inline, offset, scratch, u64, view
 from extsearch.jit.generated import (
@@ -18,7 +20,7 @@ from extsearch.jit.generated import (
     pack_word,
     unpack_word,
 )
-from extsearch.puzzles.custom.compiled.writer import BAD_CHILD, OUT_OF_SCRATCH
+from extsearch.puzzles.custom.compiled.writer import BAD_CHILD, FIRST_FAULT, OUT_OF_SCRATCH
 from extsearch.puzzles.custom.form import MAX_SCORE
 
 MAX_SCRATCH = 64 << 20  # bytes
@@ -31,7 +33,8 @@ LIMITS, PLAN_STARTS, FACTORS = range(3, 6)  # the addresses of the arrays of a `
 UNPACKS, ADD_CHILD = range(6, 8)  # whether a routine reads the state, and that function's address
 # For each routine its address, or 0 if there is none, and then the address of its data
 SUCCESSORS, CANONICAL_FORM, IS_GOAL, HEURISTIC, GREEDY_SCORE = range(8, 18, 2)
-HAS_FAILED, STATUS, FAILED_STATE = range(18, 21)
+INTERPRETER = 18  # the address of the same kernel in the interpreter, and then that of its data
+OVERFLOW, HAS_FAILED, STATUS, FAILED_STATE = range(20, 24)  # the first is the latest one's status
 
 # The words of the context of one call of a kernel. Routines know only the first.
 _ADD_CHILD, _DATA = range(2)
@@ -118,12 +121,16 @@ def _run(context: Pointer, data: Pointer, routine: int, state: int, top: int) ->
 
 
 @inline
-def _record_failure(data: Pointer, status: int, words: Pointer) -> None:
-    """Unless another thread has."""
+def _give_up(data: Pointer, status: int, words: Pointer, arguments: Any) -> int:
+    """After an overflow the interpreter does the whole call. Of other faults, the first is kept."""
+    if status < FIRST_FAULT and status & 1:
+        data[OVERFLOW] = status
+        return call(data[INTERPRETER], (data[INTERPRETER + 1],) + arguments)  # noqa: RUF005
     if not exchange(address_of(data), HAS_FAILED, 1):
         for word in range(data[WORDS]):
             data[FAILED_STATE + word] = words[word]
         exchange(address_of(data), STATUS, status)
+    return FAILED
 
 
 def add_child(context_address: int, child: int, cost: int, top: int) -> int:
@@ -169,8 +176,7 @@ def expand(
                 total += 1
             row += 1
         elif status != OUT_OF_SCRATCH or not _grow(context):
-            _record_failure(data, status, words)
-            total = FAILED
+            total = _give_up(data, status, words, (states, count, children, parents, costs))
             break
     free(context[_HEAP])
     return total
@@ -203,8 +209,7 @@ def evaluate(shared: Pointer, states: Pointer, count: int, estimates: Pointer) -
             estimates[row] = status
             row += 1
         elif status != OUT_OF_SCRATCH or not _grow(context):
-            _record_failure(data, status, words)
-            row = FAILED
+            row = _give_up(data, status, words, (states, count, estimates))
             break
     free(context[_HEAP])
     return row

@@ -20,7 +20,10 @@ from extsearch.puzzles.custom.compiled.primitives import (
 
 
 def successors(function: Any, state: Any) -> int:
-    for step in unnamed(function(state)):
+    moves = unnamed(function(state))
+    if moves is None:
+        return 0
+    for step in moves:
         assert 2 <= len(step) <= 3
         cost = step[2] if len(step) == 3 else 1
         assert cost >= 0 and (is_int(cost) or cost % 1 == 0)

@@ -23,6 +23,8 @@ def steps(rules: Any, layout: Layout, state: list[int]) -> Iterator[tuple[list[i
     """Each child as it is when it is yielded, in canonical form, with its cost."""
     canonical_form = getattr(rules, "canonical_form", None)
     moves = rules.successors(state.copy())
+    if moves is None:
+        return
     if not isinstance(moves, Iterable):
         where = _line_reached(None, rules.successors)
         raise InputError(f"{where}: successors must yield its moves, but returns {moves!r}")

@@ -32,6 +32,7 @@ from extsearch.puzzles.custom.compiled.primitives import (
     is_constant,
     is_float,
     is_int,
+    is_known,
     is_sized,
     leading_zeros,
     natural_log,
@@ -283,7 +284,21 @@ def _pairwise(items: Any) -> Any:
 
 @replaces(itertools.product)
 def _product(*iterables: Any, repeat: int = 1) -> Any:
-    return _products(_indexable_each(iterables) * repeat)
+    if is_known(repeat):
+        return _products(_indexable_each(iterables) * repeat)
+    assert repeat >= 0
+    return _counted_products([list(each) for each in iterables] * repeat)
+
+
+def _counted_products(sequences: Any) -> Any:
+    """For a number of sequences that is not known until the code runs."""
+    places = [0] * len(sequences)
+    for _ in range(math.prod(len(each) for each in sequences)):
+        yield tuple(sequences[at][places[at]] for at in range(len(places)))
+        for at in range(len(places) - 1, -1, -1):
+            places[at] = (places[at] + 1) % len(sequences[at])
+            if places[at]:
+                break
 
 
 def _products(sequences: Any) -> Any:
@@ -297,7 +312,19 @@ def _products(sequences: Any) -> Any:
 
 @replaces(itertools.combinations)
 def _choose(items: Any, count: int) -> Any:
-    return _choices(list(items), count, 0)
+    if is_known(count):
+        return _choices(list(items), count, 0)
+    return _counted_choices(list(items), count)
+
+
+def _counted_choices(items: Any, count: int) -> Any:
+    places = list(range(count))
+    for _ in range(math.comb(len(items), count)):
+        yield tuple(items[place] for place in places)
+        for at in range(count - 1, -1, -1):
+            if places[at] < len(items) - count + at:
+                places[at:] = range(places[at] + 1, places[at] + 1 + count - at)
+                break
 
 
 def _choices(items: Any, count: int, start: int) -> Any:
@@ -674,6 +701,12 @@ class Deque(List):
 
     def appendleft(self: Any, value: Any) -> None:
         List.insert(self, 0, value)
+
+    def rotate(self: Any, steps: int = 1) -> None:
+        will_change(self)
+        before = list(self)
+        for at in range(len(before)):
+            put(self, (at + steps) % len(before), get(before, at))
 
 
 # A set is a list without repeats, and a dict is a list of pairs.

@@ -37,8 +37,13 @@ _compiled = cache(c_function)
 
 
 def link(
-    rules: Any, roles: Sequence[str], layout: Layout, branching: int, interpret: Interpret
-) -> Kernel:
+    rules: Any,
+    roles: Sequence[str],
+    layout: Layout,
+    branching: int,
+    interpret: Interpret,
+    interpreted: Kernel,
+) -> tuple[Kernel, "Faults"]:
     """`expand` if the roles include `successors`, and otherwise `evaluate`. Raises Unsupported."""
     if max(layout.fields) > 2**63:
         raise Unsupported("state_fields", "a field of more than 2**63 values")
@@ -47,6 +52,7 @@ def link(
     data = np.zeros(drivers.FAILED_STATE + layout.words, np.int64)
     data[drivers.SIZE], data[drivers.WORDS] = len(layout.fields), layout.words
     data[drivers.BRANCHING] = branching
+    data[drivers.INTERPRETER], data[drivers.INTERPRETER + 1] = interpreted.handle
     data[drivers.LIMITS] = _address(packing.limits)
     data[drivers.PLAN_STARTS] = _address(packing.plan_starts)
     data[drivers.FACTORS] = _address(packing.factors) if packing.factors else 0
@@ -58,8 +64,14 @@ def link(
         function = _compiled(drivers.expand, EXPAND)
     else:
         function = _compiled(drivers.evaluate, EVALUATE)
-    failure = _Failure(data, layout, list(routines.values()), interpret)
-    return Kernel(function.address, data, (routines, packing), failure=failure)
+    faults = Faults(data, layout, list(routines.values()), interpret)
+    kernel = Kernel(
+        function.address,
+        data,
+        (routines, packing, interpreted),
+        failure=lambda: interpreted.failure() or faults.failure(),
+    )
+    return kernel, faults
 
 
 def _address(words: "array[int]") -> int:
@@ -103,8 +115,8 @@ def _plan_rows(layout: Layout) -> list[list[list[int]]]:
     return [list(word.values()) or [[0] * PLAN_ROW] for word in rows]
 
 
-class _Failure:
-    """The latest failure of a kernel. Each of the threads that have failed asks for it."""
+class Faults:
+    """What has stopped a kernel's compiled code."""
 
     def __init__(
         self, data: NDArray[np.int64], layout: Layout, routines: list[Routine], interpret: Interpret
@@ -114,7 +126,14 @@ class _Failure:
         self._lock = threading.Lock()
         self._error: BaseException | None = None
 
-    def __call__(self) -> BaseException | None:
+    def remark(self) -> str | None:
+        if not (status := int(self._data[drivers.OVERFLOW])):
+            return None
+        where, cause = self._fault(status)
+        return f"{where}: this {cause}, so the interpreter takes over there, far more slowly"
+
+    def failure(self) -> BaseException | None:
+        """The latest. Each of the threads that have failed asks for it."""
         data = self._data
         with self._lock:
             while data[drivers.HAS_FAILED] and not data[drivers.STATUS]:
@@ -126,10 +145,13 @@ class _Failure:
                 data[drivers.HAS_FAILED] = 0
             return self._error
 
+    def _fault(self, status: int) -> tuple[str, str]:
+        faults = {key: fault for each in self._translations for key, fault in each.faults.items()}
+        return faults.get(status, (self._translations[0].where, FAILS))
+
     def _explain(self, status: int, state: list[int]) -> BaseException:
         """As a rule the interpreter can, but it would never end where a limit was passed."""
-        faults = {key: fault for each in self._translations for key, fault in each.faults.items()}
-        where, cause = faults.get(status, (self._translations[0].where, FAILS))
+        where, cause = self._fault(status)
         if status == OUT_OF_SCRATCH:
             limit = f"{drivers.MAX_SCRATCH >> 20} MiB"
             return InputError(f"{where}: the lists for the state {state} take more than {limit}")

@@ -29,6 +29,7 @@ from extsearch.puzzles.custom.compiled.kinds import (
     Value,
     describe,
     integer,
+    known_int,
     parts_of,
     record,
     same_layout,
@@ -109,6 +110,12 @@ def not_none(writer: Any, value: Value) -> Value:
 @primitive
 def is_int(_: Any, value: Value) -> Value:
     return integer(value.kind == INT)
+
+
+@primitive
+def is_known(_: Any, value: Value) -> Value:
+    """Whether an int is the same for all states and positions."""
+    return integer(known_int(value) is not None)
 
 
 @primitive

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from extsearch.domain.shape import Shape
 from extsearch.puzzles.custom.compiled.interpreter import steps
 from extsearch.puzzles.custom.compiled.layout import Layout, layout_of
+from extsearch.puzzles.custom.compiled.slips import refuse_tuple_goals
 
 _STATES = 100  # the walk expands no more than these,
 _VALUES = 100_000  # and ends once the children have held so many values
@@ -26,7 +27,8 @@ _samples: dict[tuple[Any, int], _Sample] = {}
 
 
 def first_shape(rules: Any, fields: tuple[int, ...]) -> Shape:
-    key = getattr(rules.successors, "__code__", type(rules.successors)), len(fields)
+    functions = rules.successors, getattr(rules, "is_goal", None)
+    key = tuple(getattr(each, "__code__", type(each)) for each in functions), len(fields)
     if key not in _samples:
         _samples[key] = _walk(rules, layout_of(fields, ()))
     order, branching, wide_costs = _samples[key]
@@ -36,10 +38,10 @@ def first_shape(rules: Any, fields: tuple[int, ...]) -> Shape:
 def _walk(rules: Any, layout: Layout) -> _Sample:
     random, fields = Random(0), range(len(layout.fields))
     changes, branching, wide_costs, values = [0] * len(fields), 0, False, 0
+    seen: set[tuple[int, ...]] = set()
     # The search reports a fault of the rules if it meets it, and it may never come this way.
     with suppress(Exception, SystemExit):
         state = start = layout.checked(rules.start)
-        seen = set()
         for _ in range(_STATES):
             seen.add(tuple(state))
             moves = list(steps(rules, layout, state))
@@ -53,6 +55,7 @@ def _walk(rules: Any, layout: Layout) -> _Sample:
                 break
             unseen = [child for child, _ in moves if tuple(child) not in seen]
             state = random.choice(unseen or [child for child, _ in moves] or [start])
+    refuse_tuple_goals(rules, seen)
     return _Sample(_steadiest_first(changes), 2 * branching + 8, wide_costs)
 
 

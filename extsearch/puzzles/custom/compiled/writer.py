@@ -10,6 +10,7 @@ from extsearch.puzzles.custom.compiled.kinds import Inference, Opaque, Value, Wo
 from extsearch.puzzles.custom.compiled.output import If, Line
 
 # A generated function returns its result, or one of these, or less for each of its other faults.
+# Of those, the odd ones are overflows.
 OUT_OF_SCRATCH, BAD_CHILD, FIRST_FAULT = -10, -11, -12
 
 FAILS = "fails"
@@ -91,9 +92,8 @@ class Writer:
         self.body.append(Line(expression, target))
 
     def fault(self, cause: str = FAILS) -> int:
-        return self.faults.setdefault(
-            (str(self.place), cause), self._first_fault - len(self.faults)
-        )
+        status = self._first_fault - 2 * len(self.faults) - (cause == OVERFLOWS)
+        return self.faults.setdefault((str(self.place), cause), status)
 
     def checked(self, operation: str, *operands: Word, cause: str = FAILS) -> str:
         arguments = ", ".join(map(str, (*operands, self.fault(cause))))

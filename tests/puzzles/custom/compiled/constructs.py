@@ -470,6 +470,16 @@ def slip_index(s):
     yield s[s[0]] + s[-s[1]]
 
 
+def case_counts_that_vary(s):
+    for steps in itertools.product((0, 2), range(s[1] % 3), repeat=s[0] % 3):
+        yield digest(steps)
+    for chosen in itertools.combinations(s, s[2]):
+        yield digest(chosen)
+    ring = deque(s[: s[3]])
+    ring.rotate(s[4] - 4)
+    yield digest(ring)
+
+
 def slip_store(s):
     row = [0] * s[0]
     row[s[1] - 4] = 1

@@ -119,7 +119,7 @@ SLIPS = """
         if s[0] == 5:
             yield "", s, 1.5
         if s[0] == 6:
-            yield "", [s[0] ** 30 % 7, 0, 0]
+            yield "", [s[0] ** 30 % 7 + 10, 0, 0]
         if s[0] == 7:
             rows = [[0] * 1000 for _ in range(10**6)]
         while s[0] == 8:
@@ -139,7 +139,7 @@ SLIPS = """
         ([3, 0, 0], "line 8: the state .* has 2 values"),
         ([4, 0, 0], "line 10: a move's cost"),
         ([5, 0, 0], "line 12: .*scale"),
-        ([6, 0, 0], r"line 14: .*64 bits.*interpreter.*\[6, 0, 0\]"),
+        ([6, 0, 0], "line 14: the value 11 at index 0"),
         ([7, 0, 0], "line 2: the lists .* take more than 64 MiB"),
         ([8, 0, 0], "line 17: this loop does not end"),
         ([0, 1, 1], "line 22: ZeroDivisionError"),
@@ -173,7 +173,7 @@ def test_threads_that_fail_together_each_get_an_error(define):
         list(pool.map(fail, range(200)))
 
 
-def test_a_forgotten_return_is_not_taken_for_no_moves(define):
+def test_none_means_no_moves(define):
     rules = define("""
         def successors(s):
             found = [(f"m{i}", [i, 0, 0], i) for i in range(s[0])]
@@ -181,8 +181,43 @@ def test_a_forgotten_return_is_not_taken_for_no_moves(define):
                 return found
     """)
     assert moves(rules, [2, 0, 0]) == [([0, 0, 0], 0), ([1, 0, 0], 1)]
-    with pytest.raises(InputError, match="line 2: successors must yield its moves"):
-        moves(rules, [0, 0, 0])
+    assert moves(rules, [0, 0, 0]) == []
+    assert not [*interpreter.steps(rules, CompiledForm(rules)._layout(Shape(1, 9)), [0, 0, 0])]
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("def successors(s): found = [('up', s.copy())]", "successors neither returns"),
+        ("def is_goal(s): s == [1, 2, 3]", "is_goal neither returns"),
+        ("def is_goal(s): return (1, 2, 3) == s", "never equals a tuple"),
+        ("def is_goal(s): return s[0] == 2 and s[1:] in [(1, 2)]", "never equals a tuple"),
+    ],
+)
+def test_a_slip_that_would_end_as_no_solution_is_refused(define, line, message):
+    rules = define(f"\ndef successors(s): yield '', [(s[0] + 1) % 9, 0, 0]\n{line}\n")
+    with pytest.raises(InputError, match=f"line 3: .*{message}"):
+        CompiledForm(rules).first_shape()
+
+
+def test_the_interpreter_takes_over_where_an_int_outgrows_64_bits(define):
+    rules = define("""
+        def successors(s):
+            yield "", [(s[0] * 0x5851F42D4C957F2D) & 7, s[0], 0]
+        def heuristic(s):
+            return s[0] ** 40 % 11 + s[0]
+    """)
+    form, shape = CompiledForm(rules), Shape(1, 1)
+    expand, evaluate = form.expander(shape), form.evaluator("heuristic", shape)
+    states = form.pack_all([[first, 0, 0] for first in range(9)], shape)
+    expand_all(expand, states[:2], 1)
+    assert form.remark is None
+    with ThreadPoolExecutor(4) as pool:
+        for children, parents, _ in pool.map(lambda _: expand_all(expand, states, 1), range(20)):
+            assert form.unpack_all(children, shape) == [[5 * n % 8, n, 0] for n in range(9)]
+            assert parents.tolist() == [*range(9)]
+    assert evaluate_all(evaluate, states).tolist() == [0, *range(2, 10)]
+    assert "line 3: this needs a number that does not fit 64 bits" in form.remark
 
 
 def test_scratch_memory_is_reused_or_grows(define):
