@@ -16,15 +16,15 @@ _WRITERS |= {"touch", "unlink", "remove"}
 _WRITING_MODES = {"w", "wb", "w+", "a", "ab", "a+", "x", "r+"}
 
 
-def files_read(text: FunctionText, values: Iterable[Any], folder: Path) -> Iterator[bytes]:
-    """The digests of the files that a function names, itself or by one of these globals.
+def reads_files(text: FunctionText) -> bool:
+    """Not if it may write, since its file may then be a log."""
+    writes = text.names & _WRITERS or text.strings & _WRITING_MODES
+    return bool(text.names & _READERS) and not writes
 
-    A function that may write gets none, since its file may be a log.
-    """
-    if not text.names & _READERS or text.names & _WRITERS or text.strings & _WRITING_MODES:
-        return
-    paths = [value for value in values if isinstance(value, str | Path)]
-    for name in [*sorted(text.strings), *paths]:
+
+def files_named(values: Iterable[Any], folder: Path) -> Iterator[bytes]:
+    """The digests of the files that any of these values name."""
+    for name in (value for value in values if isinstance(value, str | Path)):
         # Unlike Path.is_file, this raises no error for a string that is too long.
         if file := next(filter(os.path.isfile, [folder / name, Path(name)]), None):
             yield file_digest(file)

@@ -1,17 +1,18 @@
 """A definition with `read_position`, and the positions that it reads."""
 
-import dis
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
+from extsearch.domain.kernels import States
 from extsearch.domain.puzzle import Puzzle
 from extsearch.errors import InputError
 from extsearch.puzzles.custom.audit import Auditor
 from extsearch.puzzles.custom.fingerprint import Fingerprint
 from extsearch.puzzles.custom.positions import numbered_texts, split_at_blank_lines
 from extsearch.puzzles.custom.puzzle import OwnPuzzle, Recipe
+from extsearch.puzzles.custom.reader import Reader
 from extsearch.puzzles.custom.users_code import optional, users_code
 
 _PATTERNS = ("comment_pattern", "one_line_pattern")
@@ -27,7 +28,7 @@ class Family:
         self.recipe = recipe or (Family, (rules,))
         self.is_shipped = is_shipped
         self.auditor = Auditor()
-        _refuse_global_assignments(rules.read_position)
+        self.reader = Reader(rules.read_position, is_trusted=is_shipped)
 
     def __reduce__(self) -> Any:
         return self.recipe
@@ -73,11 +74,7 @@ class Family:
     def read(self, text: str) -> OwnPuzzle:
         """The position for a text exactly as the splitter gave it, and as a store keeps it."""
         fingerprint = self.fingerprint  # before `read_position` can fill any cache
-        with users_code():
-            try:
-                definition = self.rules.read_position(text)
-            except ValueError as error:
-                raise InputError(str(error) or "not a position") from None
+        definition = self.reader.read(text)
         return ReadPosition(
             definition, self, text, fingerprint.of(definition) if fingerprint else None
         )
@@ -110,6 +107,10 @@ class ReadPosition(OwnPuzzle):
     def after_search(self) -> None:
         self.family.after_search()
 
+    def audit(self, states: States, heuristic: str | None) -> None:
+        self.family.reader.refuse_shared_data()
+        super().audit(states, heuristic)
+
     def read(self, text: str) -> Any:
         """A literal, or another position's text.
 
@@ -137,14 +138,3 @@ def define(given: Any, name: str = "", recipe: Recipe | None = None) -> Any:
 def as_position(given: Any) -> Puzzle[Any]:
     defined = define(given)
     return defined.own_start() if isinstance(defined, Family) else defined
-
-
-def _refuse_global_assignments(read_position: Any) -> None:
-    """Positions are read ahead, so one would be searched with the data of another."""
-    code = getattr(read_position, "__code__", None)
-    for instruction in dis.get_instructions(code) if code else ():
-        if instruction.opname == "STORE_GLOBAL":
-            raise InputError(
-                f"read_position assigns to the global {instruction.argval}, which all positions "
-                "would share: keep it in the object that is returned"
-            )

@@ -21,7 +21,7 @@ from typing import Any
 from xxhash import xxh3_128, xxh3_128_intdigest
 
 from extsearch.puzzles.custom.contents import Contents, cell_contents, is_dunder
-from extsearch.puzzles.custom.data_files import files_read, relative_to
+from extsearch.puzzles.custom.data_files import files_named, reads_files, relative_to
 from extsearch.puzzles.custom.function_text import FunctionText, function_text
 from extsearch.puzzles.custom.names import HASH_SEED
 from extsearch.puzzles.custom.users_code import optional, users_code
@@ -111,6 +111,8 @@ class _Walk:
         self._sets: deque[Any] = deque()
         self._modules: list[tuple[ModuleType, set[str]]] = []  # with the names taken from each
         self.names: set[str] = set()  # that the code uses
+        # For each function that reads files, the names that it uses and its folder
+        self._readers: list[tuple[set[str], Path]] = [*base._readers] if base else []
         self._hasher = xxh3_128(base.digest.encode() if base else b"")
         self.classes: list[type] = [*base.classes] if base else []
         self.late_imports: set[str] = {*base.late_imports} if base else set()
@@ -120,6 +122,8 @@ class _Walk:
         # Sets wait, because their members are easier to put in order once they have numbers.
         while self._queue or self._enter_modules() or self._sets:
             self._visit((self._queue or self._sets).popleft())
+        for digest in self._files_in_attributes():
+            self._hasher.update(digest)
         self.digest: str = self._hasher.hexdigest()
 
     def _visit(self, value: Any) -> None:
@@ -170,7 +174,18 @@ class _Walk:
         for name, value in used.items():
             yield from (name, relative_to(folder, value))
         yield from self._imported_by(text, namespace)
-        yield from files_read(text, used.values(), folder)
+        if reads_files(text):
+            self._readers.append((text.names, folder))
+            defaults = function.__defaults__ or ()
+            yield from files_named([*sorted(text.strings), *used.values(), *defaults], folder)
+
+    def _files_in_attributes(self) -> Iterator[bytes]:
+        """As in `open(self.path)`."""
+        for names, folder in self._readers:
+            for owner in self._met:
+                held = getattr(owner, "__dict__", None) if type(owner).__dictoffset__ else None
+                if held and not isinstance(owner, ModuleType):
+                    yield from files_named(map(held.get, sorted(names & held.keys())), folder)
 
     def _imported_by(self, text: FunctionText, namespace: dict[str, Any]) -> Iterator[ModuleType]:
         """The user's modules that a function imports when it is called."""

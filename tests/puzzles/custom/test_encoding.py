@@ -21,7 +21,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extsearch import InputError, OwnPuzzle, solve
-from extsearch.domain.kernels import expand_all
 from extsearch.domain.shape import Shape
 from extsearch.puzzles.custom import lookalikes
 from extsearch.puzzles.custom.plain_form import PlainForm
@@ -262,14 +261,7 @@ def chain(length, write):
 
 
 def count(rules):
-    """With the kernel that a count expands with."""
-    puzzle = OwnPuzzle(rules)
-    counter, seen, layer = puzzle.counter(), set(), {tuple(puzzle.pack(puzzle.start))}
-    while layer:
-        seen |= layer
-        children = expand_all(counter, np.array([*layer], np.uint64), puzzle.shape.branching)[0]
-        layer = set(map(tuple, children.tolist())) - seen
-    return len(seen)
+    return solve(OwnPuzzle(rules), count=True).states
 
 
 def test_a_class_that_equals_a_plain_value_is_kept_by_a_search_and_refused_by_a_count():

@@ -141,6 +141,9 @@ def test_a_change_to_any_data_is_noticed(load, holder):
         "def successors(state):\n from helper import N\n return N",
         "def successors(state): return pathlib.Path(__file__).with_name('maze.txt').read_text()",
         "FILE = os.path.dirname(__file__) + '/maze.txt'\ndef successors(s): return open(FILE)",
+        "def successors(state, file='maze.txt'): return open(file)",
+        "class M:\n def go(self, s): return open(self.file)\n"
+        "m = M(); m.file = 'maze.txt'; successors = m.go",
     ],
 )
 def test_so_is_a_change_beside_the_file(load, source):

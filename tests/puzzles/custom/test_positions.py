@@ -97,6 +97,40 @@ def test_a_faulty_reader_is_named(sums, more, message):
         sums(more).position("1\n2" if "one_line" in more else "1")
 
 
+SHARING = """
+TOP, SQUARES = [0], {{}}
+class Climb:
+    start = 0
+    def successors(self, n): return [("up", n + 1)] * (n < 99)
+    def is_goal(self, n): return n == {goal}
+def read_position(text):
+    climb, top = Climb(), int(text)
+    {keep}
+    return climb
+"""
+
+
+@pytest.mark.parametrize(
+    "keep, goal, is_shared",
+    [
+        ("TOP[0] = top", "TOP[0]", True),
+        ("Climb.top = top", "self.top", True),
+        ("SQUARES.clear(); SQUARES[top] = 1", "min(SQUARES)", True),
+        ("climb.top = top; SQUARES[top] = top * top", "SQUARES[self.top] // self.top", False),
+        ("climb.top = top; TOP[0] += 1", "self.top + 0 * TOP[0]", False),
+    ],
+)
+def test_no_position_is_solved_with_the_data_of_another(tmp_path, keep, goal, is_shared):
+    (tmp_path / "climb.py").write_text(SHARING.format(keep=keep, goal=goal))
+    first, second = load_puzzle(tmp_path / "climb.py").positions("2\n\n3")
+    if is_shared:
+        assert "the next position overwrites it" in str(second)
+        with pytest.raises(InputError, match="the next position overwrites it"):
+            list(solve_all([first]))
+    else:
+        assert [result.cost for result in solve_all([first, second])] == [2, 3]
+
+
 def test_a_store_is_rebuilt_from_the_texts_under_the_same_rules_only(sums, tmp_path):
     store = tmp_path / "store"
     first = solve_all(list(sums().positions("7\n\nx\n\n9")), time_limit=0, store=store)
