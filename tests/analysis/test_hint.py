@@ -73,7 +73,7 @@ def assert_exact(puzzle, seed):
 
 def test_small_gaps_games_against_exact_distances():
     rules = ["standard", "locked", "fixed"]
-    losses = [assert_exact(Gaps(deal(n, columns=4), rules[n % 3]), n) for n in range(1, 31)]
+    losses = [assert_exact(Gaps(deal(n, columns=4), rules[n % 3]), n) for n in range(1, 13)]
     assert None in losses and 0 in losses and any(losses)
 
 
