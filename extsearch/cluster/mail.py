@@ -6,6 +6,7 @@ As in Dask's own shuffle, each worker gets one more handler for remote calls.
 import asyncio
 from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from distributed import get_worker
@@ -47,7 +48,7 @@ def as_blocks(pieces: list[Piece]) -> list[bytes]:
 
 def send(inbox: str, parcels: dict[str, list[bytes]]) -> None:
     """To the workers at these addresses. Returns when all has arrived, or raises OSError."""
-    worker = get_worker()
+    worker: Any = get_worker()
 
     async def send_all() -> None:
         calls = (worker.rpc(to).extsearch_mail(inbox=inbox, blocks=parcels[to]) for to in parcels)
