@@ -17,6 +17,7 @@ _THREAD_OVERHEAD = 5 * BLOCK_BYTES
 _FAST_TABLE_BYTES = 16 * MiB  # a table this large still works from the processor's cache
 _PACKED = 12  # bytes that a record usually takes in a block
 _MANY_RANGES = 2048
+_SORTED_PER_HASHED = 4
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,10 @@ class Limits:
         )
         return min(max(_power_of_two(wanted), self.first_records), self.range_records)
 
-    def sorted_capacity(self, closed: int) -> int:
+    def sorted_capacity(self, stored: int) -> int:
         """The same where visits sort, which takes a quarter of the memory for a state."""
-        wanted = max(_power_of_two(closed // 8), 4 * self.first_records)
-        return min(wanted, 4 * self.range_records)
+        wanted = max(_power_of_two(stored // 2), 64 * self.first_records)
+        return min(wanted, _SORTED_PER_HASHED * self.range_records)
 
 
 def least_capacity(branching: int) -> int:

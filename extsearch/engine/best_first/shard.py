@@ -52,7 +52,7 @@ class Shard:
         self._visitors: dict[int, HashVisitor | SortedVisitor] = {}  # by thread
         self._lock = threading.Condition()
         self._checked_out: set[int] = set()
-        self._hash_capacity, self._visit_seconds = 0, 0.0
+        self._largest_capacity, self._visit_seconds = 0, 0.0
         self._sorts, self._unpurged = directory.is_sorted, directory.unpurged
         # Of the current call of `work`:
         self._band, self._best, self._tally = Band(0), 0, Tally()
@@ -189,13 +189,14 @@ class Shard:
         self._schedule.begin(band)
 
     def _capacity(self) -> int:
+        """Of a range. It never falls, since that would split every range."""
         if self._sorts:
-            return self.limits.sorted_capacity(self.closed.count)
-        # Threads gain nothing where visits are so short that they are mostly Python.
-        are_long = self._visit_seconds > _LONG_VISIT * self.closed.visits
-        capacity = self.limits.capacity(self.closed.count, self._threads > 1 and are_long)
-        self._hash_capacity = max(self._hash_capacity, capacity)
-        return self._hash_capacity
+            capacity = self.limits.sorted_capacity(self.closed.count + self.open.count)
+        else:  # threads gain nothing where visits are so short that they are mostly Python
+            are_long = self._visit_seconds > _LONG_VISIT * self.closed.visits
+            capacity = self.limits.capacity(self.closed.count, self._threads > 1 and are_long)
+        self._largest_capacity = max(self._largest_capacity, capacity)
+        return self._largest_capacity
 
     def _visitor(self, thread: int, capacity: int) -> HashVisitor | SortedVisitor:
         if thread not in self._visitors or self._visitors[thread].capacity != capacity:
