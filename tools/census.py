@@ -72,6 +72,8 @@ def summary(rows: Rows) -> str:
     if lengths := [int(row["shortest"]) for row in rows.values() if row["shortest"]]:
         spread = f"{min(lengths)} to {max(lengths)} moves, mean {statistics.mean(lengths):.1f}"
         lines.append(f"{len(lengths)} proven shortest: {spread}")
+        settled = sum(map(is_settled, rows.values()))
+        lines.append(f"{settled} settled ({settled / len(rows):.1%})")
     return "\n".join(lines)
 
 

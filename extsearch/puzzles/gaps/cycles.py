@@ -49,10 +49,10 @@ def blocking_pairs(
     for number in range(_list_candidates(position, chains, candidates)):
         cell = candidates[2 * number]
         this = u64(1) << cell
-        partners = single & candidates[2 * number + 1] & nonzero(single & this)
-        partners &= row_of[position.card_in[cell] & 3] & suit_in[cell >> u64(4)]
+        partners = row_of[position.card_in[cell] & 3] & suit_in[cell >> u64(4)]
+        partners &= single & candidates[2 * number + 1]
         first_partner = partners & ~(partners - u64(1))
-        single ^= first_partner | nonzero(partners) & this
+        single ^= (first_partner | this) & (nonzero(partners) & nonzero(single & this))
     return cells ^ single
 
 

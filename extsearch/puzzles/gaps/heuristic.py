@@ -56,7 +56,7 @@ from extsearch.puzzles.gaps.trials import (
 )
 
 MOST_RISE = 4  # the `ceiling` is so far above the inherited bound
-_GROUP = 64  # states whose trials are sorted together
+_GROUP = 128  # states whose trials are sorted together
 _GROUP_WORDS = _GROUP * STATE_ROWS
 _MOST_ROOM = 12  # trials with more are not sorted by it
 

@@ -30,7 +30,7 @@ from extsearch.puzzles.gaps.trials import (
     WAKERS,
 )
 
-_PASSES = 4  # after so many, the trials that are stuck no longer wait for the others
+_PASSES = 3  # after so many, the trials that are stuck no longer wait for the others
 
 
 @inline

@@ -138,13 +138,15 @@ def explore(position: Position, first_gaps: Word) -> Word:
     """Fill in `reach`, and return the cells that could ever be gaps, given that some can."""
     gaps = spread(by_suit, first_gaps)
     while True:
-        vacated, behind = woken(position, gaps), position.entries
-        leads = ~no_lead(position, gaps)
-        for rank in range(MAX_RANKS):
-            origin, entered = position.origin[rank], behind & gaps
-            vacated |= origin & nonzero(entered)
-            position.reach[rank] = origin | entered
-            behind = (origin & leads | entered) << 1
+        leading, left_of_gaps = ~no_lead(position, gaps), gaps >> 1
+        twos, entered = position.origin[0], position.entries & gaps
+        vacated = woken(position, gaps) | twos & nonzero(entered)
+        position.reach[0], leads = twos | entered, twos & leading | entered
+        for rank in range(1, MAX_RANKS):  # `leads` are the cells where a card can be followed
+            origin = position.origin[rank]
+            vacated |= origin & nonzero(leads & left_of_gaps)
+            leads = origin & leading | leads << 1 & gaps
+            position.reach[rank] = origin | leads
         if not any_set(vacated & ~gaps):
             return lane(gaps, 0)
         gaps |= merged(vacated)
