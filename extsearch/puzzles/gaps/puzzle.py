@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from extsearch.domain.built_in import BuiltIn, Option, Reader
-from extsearch.domain.puzzle import Heuristic, Reduction
+from extsearch.domain.puzzle import Heuristic, Puzzle, Reduction
 from extsearch.domain.shape import Shape
 from extsearch.errors import InputError
 from extsearch.options import Method, Resources
@@ -111,6 +111,17 @@ class Gaps(BuiltIn[Board]):
 
     def play(self, state: Board, move: str) -> tuple[Board, int]:
         return play(state, move, self.rules), 1
+
+    @property
+    def count_shape(self) -> Shape:
+        return self.shape._replace(words=packing.WORDS // 2)
+
+    def with_shape(self, shape: Shape) -> Puzzle[Board]:
+        if shape.words == packing.WORDS:
+            return super().with_shape(shape)
+        from extsearch.puzzles.gaps.compact import CompactGaps
+
+        return CompactGaps(self, self.width, self.rules, shape)
 
     def pack(self, state: Board) -> Sequence[int]:
         return packing.pack(moon.without_aces(state))
