@@ -14,6 +14,7 @@ GOAL_ROW, GOAL_COLUMN = 3, 1
 # A piece's kind stands in its top left square, so pieces of one shape are interchangeable.
 EMPTY, SMALL, TALL, WIDE, BIG, COVERED = range(6)
 SHAPES = {SMALL: (1, 1), TALL: (2, 1), WIDE: (1, 2), BIG: (2, 2)}
+MARKS = {SMALL: "o", TALL: "|", WIDE: "=", BIG: "#"}
 DIRECTIONS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
 comment_pattern = "#.*"
@@ -74,6 +75,13 @@ class Klotski:
         for kind, row, column in pieces(board):
             mirrored = with_piece(mirrored, kind, row, COLUMNS - column - SHAPES[kind][1])
         return min(board, mirrored)
+
+    def draw_state(self, board):
+        marks = ["."] * len(board)
+        for kind, row, column in pieces(board):
+            for at in squares(kind, row, column):
+                marks[at] = MARKS[kind]
+        return "\n".join("".join(marks[at : at + COLUMNS]) for at in range(0, len(marks), COLUMNS))
 
 
 def read_position(text):

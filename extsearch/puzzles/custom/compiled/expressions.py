@@ -1,6 +1,7 @@
 """Translating expressions."""
 
 import ast
+import itertools
 from collections.abc import Callable
 from inspect import CO_VARARGS
 from types import MethodType
@@ -235,13 +236,15 @@ class Expressions(Operators):
         return self.call(callee, arguments, keywords)
 
     def _idiom(self, function: Any, call: ast.Call) -> Value | None:
-        """`float("inf")`, `zip(*rows)` and `super()`, which are no calls like others."""
+        """`float("inf")`, `zip(*rows)`, `product(*rows)` and `super()`: no calls like others."""
         match call.args:
             case [ast.Constant(str(text))] if function is float:
                 if text.lower().lstrip("+-") in ("inf", "infinity"):
                     return arithmetic.constant(self, float(text))
             case [ast.Starred(rows)] if function is zip and not call.keywords:
                 return self.call_library(library.transposed, self.evaluate(rows))
+            case [ast.Starred(rows)] if function is itertools.product and not call.keywords:
+                return self.call_library(library.product_of, self.evaluate(rows))
             case [] if function is super and isinstance(self.frame.node, ast.FunctionDef):
                 cls, instance = map(self.variable, ("__class__", self.frame.node.args.args[0].arg))
                 if isinstance(instance.kind, Known):

@@ -287,11 +287,12 @@ def _product(*iterables: Any, repeat: int = 1) -> Any:
     if is_known(repeat):
         return _products(_indexable_each(iterables) * repeat)
     assert repeat >= 0
-    return _counted_products([list(each) for each in iterables] * repeat)
+    return product_of([list(each) for each in iterables] * repeat)
 
 
-def _counted_products(sequences: Any) -> Any:
-    """For a number of sequences that is not known until the code runs."""
+def product_of(rows: Any) -> Any:
+    """`product(*rows)`, where their number need not be known until the code runs."""
+    sequences = [list(row) for row in rows]
     places = [0] * len(sequences)
     for _ in range(math.prod(len(each) for each in sequences)):
         yield tuple(sequences[at][places[at]] for at in range(len(places)))

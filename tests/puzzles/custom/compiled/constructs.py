@@ -473,6 +473,10 @@ def slip_index(s):
 def case_counts_that_vary(s):
     for steps in itertools.product((0, 2), range(s[1] % 3), repeat=s[0] % 3):
         yield digest(steps)
+    for steps in itertools.product(*[range(v % 3) for v in s[: s[5] % 4]]):
+        yield digest(steps)
+    for pair in itertools.product(*(s[:2], s[4:])):
+        yield digest(pair)
     for chosen in itertools.combinations(s, s[2]):
         yield digest(chosen)
     ring = deque(s[: s[3]])
