@@ -44,6 +44,9 @@ class WithHeuristic(Puzzle[Any]):
     def with_shape(self, shape: Shape) -> Any:
         return WithHeuristic(self.puzzle.with_shape(shape), self._own)
 
+    def with_start(self, state: Any) -> Any:
+        return WithHeuristic(self.puzzle.with_start(state), self._own)
+
     def spec(self) -> dict[str, Any]:
         return {"puzzle": {"kind": self.puzzle.kind, "spec": self.puzzle.spec()}, **self._own.spec}
 

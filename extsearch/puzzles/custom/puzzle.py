@@ -1,7 +1,7 @@
 """A user's definition as a Puzzle. docs/own-puzzles.md describes what it must hold."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
@@ -103,7 +103,15 @@ class OwnPuzzle(Puzzle[Any]):
             else:
                 move, child, cost = as_step(step)
                 checked_cost(cost)
-            yield str(move), list(child) if holds_lists else child, int(cost)
+            try:
+                child = list(child) if holds_lists else child
+            except TypeError:
+                if isinstance(child, Iterable):
+                    raise
+                raise InputError(
+                    f"successors must yield (move, state) with a list as the state, not {step!r}"
+                ) from None
+            yield str(move), child, int(cost)
 
     def successors(self, state: Any) -> list[Step]:
         with users_code():

@@ -97,6 +97,14 @@ def test_a_faulty_reader_is_named(sums, more, message):
         sums(more).position("1\n2" if "one_line" in more else "1")
 
 
+def test_a_child_without_a_move_is_named(tmp_path):
+    (tmp_path / "bare.py").write_text(
+        "state_fields, start, is_goal = [5, 5], [0, 0], any\ndef successors(s): yield [1, 0]"
+    )
+    with pytest.raises(InputError, match=r"must yield \(move, state\).*not \[1, 0\]"):
+        list(solve_all([load_puzzle(tmp_path / "bare.py")]))
+
+
 SHARING = """
 TOP, SQUARES = [0], {{}}
 class Climb:
