@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from extsearch.jit import Pointer, inline, scratch, u64, view
 from extsearch.puzzles.gaps.kernels import FIRST_COLUMN
-from extsearch.puzzles.gaps.lanes import Lanes, by_suit, nonzero, spread, union
+from extsearch.puzzles.gaps.lanes import Lanes, by_suit, lowest_bit, nonzero, spread, union
 from extsearch.puzzles.gaps.reach import MAX_RANKS, Position
 
 _CANDIDATE_WORDS = 2 * 64  # for each cell, itself and its possible partners
@@ -51,8 +51,7 @@ def blocking_pairs(
         this = u64(1) << cell
         partners = row_of[position.card_in[cell] & 3] & suit_in[cell >> u64(4)]
         partners &= single & candidates[2 * number + 1]
-        first_partner = partners & ~(partners - u64(1))
-        single ^= (first_partner | this) & (nonzero(partners) & nonzero(single & this))
+        single ^= (lowest_bit(partners) | this) & (nonzero(partners) & nonzero(single & this))
     return cells ^ single
 
 

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from extsearch.jit import everywhere, u64
+from extsearch.jit import everywhere, inline, u64
 
 Lanes: TypeAlias = Any
 TRIALS = 8
@@ -178,3 +178,8 @@ def any_set(_: Any, value: Any) -> Any:
         return builder.icmp_unsigned("!=", builder.bitcast(args[0], bits), bits(0))
 
     return types.boolean(value), build
+
+
+@inline  # which also gives this file a stamp, so that a change here renews the cached kernels
+def lowest_bit(value: Lanes) -> Lanes:
+    return value & ~(value - u64(1))
