@@ -75,16 +75,18 @@ def check_puzzle(puzzle: str, files: Files, limit: int) -> None:
         check = extsearch.check_puzzle(position, limit=limit)
         for remark in position.remarks():
             click.echo(printable(remark), err=True)
-        click.echo(printable(prefix + _findings(check)))
+        click.echo(printable(prefix + _findings(check, len(position.heuristics) > 1)))
         status = max(status, exits.REJECTED if check.counter_example else exits.DECIDED)
     raise click.exceptions.Exit(status)
 
 
-def _findings(check: "PuzzleCheck") -> str:
+def _findings(check: "PuzzleCheck", has_heuristic: bool) -> str:
     if check.counter_example:
         return f"Counter-example: {check.counter_example}"
     some = "all" if check.complete else "the first"
     head = f"No fault in {some} {check.states} reachable states."
+    if not has_heuristic:
+        return head
     if not check.solvable:
         return f"{head}\nNone reaches a goal, so the heuristic is untested: try a smaller instance."
     return (

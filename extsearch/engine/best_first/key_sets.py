@@ -58,10 +58,8 @@ class KeySets:
 
     def gather(self, pieces: Iterable[Piece]) -> Keys:
         """The distinct states, ascending."""
-        size = 0
-        for piece in pieces:
-            size += _unpack_keys(piece, self._gathered[size:])
-        return _distinct(self._gathered[:size])
+        keys = unpack_ascending(pieces, self._gathered)
+        return keys[: drop_repeats(keys)]
 
     def without(self, keys: Keys, pieces: Iterable[Piece]) -> Keys:
         """Subtract in place. A filter lets few of the pieces' states through, to be sorted."""
@@ -94,6 +92,25 @@ class KeySets:
                 break
         self._problem.audit(parents[:done, None])
         return done, generated, _distinct(self._sortable[:kept])
+
+
+def difference(ascending: Keys, others: Iterable[Keys]) -> Keys:
+    """Subtract ascending arrays, in place."""
+    for other in others:
+        if len(ascending):
+            first, last = np.searchsorted(other, ascending[[0, -1]])
+            ascending = ascending[: subtract(ascending, other[first : last + 1])]
+    return ascending
+
+
+def unpack_ascending(pieces: Iterable[Piece], room: Keys) -> Keys:
+    size = 0
+    for piece in pieces:
+        size += _unpack_keys(piece, room[size:])
+    keys = room[:size]
+    if (keys[1:] < keys[:-1]).any():
+        keys.sort()
+    return keys
 
 
 def pack_keys(keys: Keys, depth: int) -> list[Piece]:

@@ -1,11 +1,11 @@
 """A visit that finds duplicates by sorting, for counts of one-word states.
 
-It sorts the range's due states, subtracts all its closed ones as they stream by, and posts the
+It sorts the range's due states, subtracts its closed ones, and posts the
 children as sorted blocks. That takes a fraction of the time and the bytes of `HashVisitor`, but
 keeps no hint to a parent, and expands no child in the visit that made it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, takewhile
 
 import numpy as np
@@ -16,8 +16,10 @@ from extsearch.engine.best_first.key_sets import (
     cut_at,
     cut_by_owner,
     cut_by_range,
+    difference,
     in_groups,
     pack_keys,
+    unpack_ascending,
 )
 from extsearch.engine.best_first.order import H_BITS, Duplicates, f_of
 from extsearch.engine.best_first.problem import Problem
@@ -36,34 +38,54 @@ class SortedVisitor:
         """`capacity` is in closed states. A visit takes at most so many open ones too."""
         self.problem, self.capacity = problem, capacity
         self._sets = KeySets(problem, max(capacity, KEYS_PER_BLOCK))
+        self._layers = np.empty(capacity, np.uint64)
 
     def run(self, visit: Visit, stop: Callable[[], bool]) -> Outcome:
         if visit.must_split:
             return self._split(list(visit.closed)[::-1])
         if visit.band.duplicates == Duplicates.PURGE:
             return self._purge(list(visit.closed)[::-1], visit.band.first_recent)
-        depth, closed, outcome = f_of(visit.band.last), visit.closed, Outcome()
-        if visit.band.duplicates == Duplicates.SORT_RECENT:
-            closed = takewhile(lambda piece: not 0 <= _depth_of(piece) < depth - 2, closed)
+        depth, outcome = f_of(visit.band.last), Outcome()
         due = self._sets.gather(visit.seeds)
         visit.seeds.clear()
         for number, keys in cut_by_range(visit.ranges, due):
-            if number == visit.number:
-                self._close(self._sets.without(keys, closed), visit, outcome, stop)
-            else:  # posted before this range was split
+            if number != visit.number:  # posted before this range was split
                 outcome.mail.append(_mail(number, depth, keys))
+            elif visit.band.duplicates == Duplicates.SORT_ALL:
+                self._close(self._sets.without(keys, visit.closed), [], visit, outcome, stop)
+            else:
+                layers = self._recent_layers(visit.closed, depth)
+                known = [layers[near] for near in (depth - 1, depth) if near in layers]
+                self._close(difference(keys, layers.values()), known, visit, outcome, stop)
         return outcome
 
-    def _close(self, new: Keys, visit: Visit, outcome: Outcome, stop: Callable[[], bool]) -> None:
-        """Expand new states until the mail is heavy or the time is up, and put the rest back."""
+    def _recent_layers(self, newest_first: Iterable[Piece], depth: int) -> dict[int, Keys]:
+        """The range's states of this depth and the two before, and any that have no depth."""
+        recent = takewhile(lambda piece: not 0 <= _depth_of(piece) < depth - 2, newest_first)
+        layers, room, oldest_first = {}, self._layers, [*recent][::-1]
+        for its_depth, pieces in groupby(sorted(oldest_first, key=_depth_of), _depth_of):
+            layers[its_depth] = keys = unpack_ascending(pieces, room)
+            room = room[len(keys) :]
+        return layers
+
+    def _close(
+        self, new: Keys, known: list[Keys], visit: Visit, outcome: Outcome, stop: Callable[[], bool]
+    ) -> None:
+        """Expand new states until the mail is heavy or the time is up, and put the rest back.
+
+        Children that are among them, or `known` to be closed, are not worth posting.
+        """
         depth, done, mail_bytes = f_of(visit.band.last), 0, 0
         if depth + 1 >= visit.best:  # past --depth
             done = len(new)
         while done < len(new) and not (done and (mail_bytes > 4 * self.capacity or stop())):
             expanded, generated, children = self._sets.expand(new[done:], stop)
-            mail = list(self._address(visit.ranges, depth + 1, children))
-            mail_bytes += sum(len(block) for _, _, blocks in mail for block in blocks)
-            outcome.mail += mail
+            for address, keys in self._addressed(visit.ranges, children):
+                if address == visit.number:
+                    keys = difference(keys, [new, *known])
+                if len(keys):
+                    outcome.mail.append(mail := _mail(address, depth + 1, keys))
+                    mail_bytes += sum(map(len, mail[-1]))
             outcome.tally.generated += generated
             done += expanded
         outcome.tally.expanded, outcome.closed = done, pack_keys(new[:done], depth)
@@ -79,11 +101,10 @@ class SortedVisitor:
                 for number, keys in cut_by_range(ranges, np.sort(records[depths == depth, 0])):
                     yield _mail(number, depth, keys)
 
-    def _address(self, ranges: Ranges, depth: int, children: Keys) -> Iterator[Mail]:
+    def _addressed(self, ranges: Ranges, children: Keys) -> Iterator[tuple[int, Keys]]:
         share = self.problem.share
         for shard, owned in cut_by_owner(share, children):
-            parts = cut_by_range(ranges, owned) if shard == share.shard else [(~shard, owned)]
-            yield from (_mail(address, depth, keys) for address, keys in parts)
+            yield from cut_by_range(ranges, owned) if shard == share.shard else [(~shard, owned)]
 
     def _purge(self, closed: list[Piece], first_recent: int) -> Outcome:
         """Remove each recent state that was closed before."""

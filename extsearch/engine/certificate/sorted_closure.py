@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from extsearch.domain.kernels import States
 from extsearch.engine.best_first.key_sets import (
     KEYS_PER_BLOCK,
     KeySets,
     cut_by_owner,
     cut_by_range,
+    difference,
     in_groups,
     pack_keys,
     warm_up,
 )
-from extsearch.engine.best_first.sorted_keys import subtract
 from extsearch.engine.certificate.closure import Address, Closure
 from extsearch_storage.codec import Keys
 
@@ -45,8 +43,7 @@ class SortedClosure(Closure):
             expanded, _, children = self._sets.expand(members[done:], lambda: False)
             parts = dict(self._parts(children))
             if (here := parts.pop(address, None)) is not None:
-                first, last = np.searchsorted(members, here[[0, -1]])
-                self._require_none(here[: subtract(here, members[first : last + 1])])
+                self._require_none(difference(here, [members]))
             self._post((to, pack_keys(keys, 0)) for to, keys in parts.items())
             done += expanded
         return len(members)
