@@ -87,6 +87,11 @@ class Band(NamedTuple):
             return cls(last)
         return cls(last, H_BITS + width_bits, f_of(head), max(width_bits - _PRIORITY_BITS, 0))
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether it has several values of f, in a search that must not mix them up."""
+        return self.least_f > 0
+
     def up_to(self, bucket: int) -> "Band":
         return self._replace(last=min(self.last, bucket))
 

@@ -28,7 +28,7 @@ from extsearch_storage.store import Store
 from extsearch_storage.system import resident_bytes
 
 _OVERRUN = 3.0  # seconds that a visit may outlast its slice
-_LONG_VISIT = 0.0003  # seconds
+_MANY_BANDS, _THIN_LAYER = 64, 1024
 
 
 class Shard:
@@ -52,7 +52,7 @@ class Shard:
         self._visitors: dict[int, HashVisitor | SortedVisitor] = {}  # by thread
         self._lock = threading.Condition()
         self._checked_out: set[int] = set()
-        self._largest_capacity, self._visit_seconds = 0, 0.0
+        self._largest_capacity = self._bands = 0
         self._sorts, self._unpurged = directory.is_sorted, directory.unpurged
         # Of the current call of `work`:
         self._band, self._best, self._tally = Band(0), 0, Tally()
@@ -65,6 +65,7 @@ class Shard:
         when the time is up.
         """
         is_new_band = 0 <= self.open.last_due < band.last
+        self._bands += is_new_band
         self._begin(band, best)
         deadline = time.monotonic() + seconds
 
@@ -76,9 +77,7 @@ class Shard:
 
         def visit_ranges(thread: int) -> None:
             while visit := self._check_out(deadline, cut_short):
-                began = time.thread_time()
                 outcome = self._visitor(thread, visit.capacity).run(visit, cut_short)
-                self._visit_seconds += time.thread_time() - began
                 self._check_in(visit, outcome)
 
         if is_new_band and self.problem.looks_ahead and len(self.ranges) > 1:
@@ -192,11 +191,15 @@ class Shard:
         """Of a range. It never falls, since that would split every range."""
         if self._sorts:
             capacity = self.limits.sorted_capacity(self.closed.count + self.open.count)
-        else:  # threads gain nothing where visits are so short that they are mostly Python
-            are_long = self._visit_seconds > _LONG_VISIT * self.closed.visits
-            capacity = self.limits.capacity(self.closed.count, self._threads > 1 and are_long)
+        else:
+            capacity = self.limits.capacity(self.closed.count, self._is_for_threads())
         self._largest_capacity = max(self._largest_capacity, capacity)
         return self._largest_capacity
+
+    def _is_for_threads(self) -> bool:
+        """Small ranges only add visits where layers are thin, and re-openings where costs vary."""
+        is_thin = self._bands > _MANY_BANDS and self.closed.count < _THIN_LAYER * self._bands
+        return not (self.problem.interpreted or is_thin or self._band.is_wide)
 
     def _visitor(self, thread: int, capacity: int) -> HashVisitor | SortedVisitor:
         if thread not in self._visitors or self._visitors[thread].capacity != capacity:
