@@ -1,7 +1,7 @@
 """What a built-in puzzle adds to `Puzzle`, to get a command and a place in stores."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from extsearch.domain.puzzle import Puzzle, State
@@ -34,3 +34,16 @@ class BuiltIn(Puzzle[State]):
     @classmethod
     @abstractmethod
     def from_spec(cls, spec: dict[str, Any]) -> Self: ...
+
+    def follow(self, path: Sequence[Sequence[int]]) -> list[tuple[str, State, int]]:
+        """Every move costs the same and leads elsewhere, so the first that fits is the one."""
+        state, steps = self.start, []
+        for target in map(self.unpack, path[1:]):
+            for step in self.successors(state):
+                if step[1] == target:
+                    break
+            else:
+                raise self._no_such_move(state, target)
+            steps.append(step)
+            state = target
+        return steps

@@ -97,10 +97,9 @@ def resident_bytes(trim_above: int | None = None) -> int:
 
     Compile first: a later compilation would add up to 110 MiB.
     """
-    import psutil
 
     global _resident_after_trim
-    resident = psutil.Process().memory_info().rss
+    resident = _process(os.getpid()).memory_info().rss
     if trim_above is None:
         return resident
     if resident > max(trim_above, _resident_after_trim + _WORTH_TRIMMING):
@@ -108,6 +107,13 @@ def resident_bytes(trim_above: int | None = None) -> int:
         resident = _resident_after_trim = resident_bytes()
     _resident_after_trim = min(_resident_after_trim, resident)
     return resident
+
+
+@cache
+def _process(pid: int) -> Any:
+    import psutil
+
+    return psutil.Process(pid)
 
 
 def _trim() -> None:

@@ -36,10 +36,16 @@ def with_aces(board: Board, aces: Board) -> Board:
 def players_moves(board: Board, rules: str) -> Iterator[tuple[str, Board]]:
     """Each legal move and the board after it. A 2 is named with the row of its ace."""
     aces = aces_of(board)
-    for name, after in moves(without_aces(board), rules):
-        if aces and name[0] == "2":
-            name = f"{name[:2]}{aces.index('A' + name[1]) + 1}"
-        yield name, with_aces(after, aces)
+    if not aces:
+        return moves(board, rules)
+    return (
+        (_in_row_of_ace(name, aces), with_aces(after, aces))
+        for name, after in moves(without_aces(board), rules)
+    )
+
+
+def _in_row_of_ace(move: str, aces: Board) -> str:
+    return f"{move[:2]}{aces.index('A' + move[1]) + 1}" if move[0] == "2" else move
 
 
 def _rows(board: Board) -> list[Board]:
