@@ -39,7 +39,7 @@ class FreeCell:
                 self.start[card], support = self.supports[card].index(support), card
                 if any(lower in cards[:height] for lower in range(card % 4, card, 4)):
                     self.blockers.append(card)
-        self.settle(self.start)
+        self.settle(self.start, self.loads(self.start))
 
     def loads(self, state: State) -> list[int]:
         load = [0] * 58  # the number of cards that rest on each support
@@ -65,20 +65,26 @@ class FreeCell:
         load = self.loads(state)
         for card, place in self.moves(state, load):
             child = state.copy()
-            child[card] = place
             if place == HOME or is_safe(self.supports[card][state[card]], load):
-                self.settle(child)
+                self.settle(child, self.put(card, place, child, load.copy()))
+            else:
+                child[card] = place
             yield f"{NAMES[card]}-{NAMES[self.supports[card][place]]}", child
 
-    def settle(self, state: State) -> None:
-        load, suit = self.loads(state), 0
+    def put(self, card: int, place: int, state: State, load: list[int]) -> list[int]:
+        load[self.supports[card][state[card]]] -= 1
+        load[self.supports[card][place]] += 1
+        state[card] = place
+        return load
+
+    def settle(self, state: State, load: list[int]) -> None:
+        suit = 0
         while suit < 4:
             card = 4 * load[FOUNDATIONS + suit] + suit
             suit += 1
             if is_safe(card, load) and not load[card]:
-                load[self.supports[card][state[card]]] -= 1
-                load[self.supports[card][HOME]] += 1
-                state[card], suit = HOME, 0  # look at every suit again
+                self.put(card, HOME, state, load)
+                suit = 0  # look at every suit again
 
     def is_goal(self, state: State) -> bool:
         return state[48] == state[49] == state[50] == state[51] == HOME
