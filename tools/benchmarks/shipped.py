@@ -27,7 +27,7 @@ POSITIONS = {
     ),
     "peg": ("xx.x", "xxxxxx\nxx.xxx\nxxxxxx\nxxxxxx\n xxx"),
     "pancake": ("3 1 2", "1 2 3 4 5 6 7 8 9 10"),
-    "hanoi": ("3", "12"),
+    "hanoi": ("3", "11"),
 }
 COLUMNS = "States | Peer s | Peer memory | Ours s | Ours memory | Ratio"
 
