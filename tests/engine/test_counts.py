@@ -69,7 +69,7 @@ def test_hashing_counts_by_depth(tiny):
 def test_sorting_closes_each_state_once_at_its_depth(sorting, tmp_path, graph, threads):
     layers = layers_of(graph)
     result = solve(graph, by_depth=True, threads=threads, store=tmp_path)
-    assert result.by_depth == [*map(len, layers)] and result.states == result.expanded
+    assert result.by_depth == [*map(len, layers)] and result.states == sum(result.by_depth)
     assert next(extsearch.verify(tmp_path, puzzle=graph)).accepted
     with extsearch.inspect(tmp_path, puzzle=graph) as run, run.states() as states:
         assert states.shards[0].is_sorted and len(states.shards[0].ranges) > 3

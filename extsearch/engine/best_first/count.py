@@ -68,7 +68,6 @@ class Count:
         for depth, repeats in tally.purged.items():
             self._recent[depth - first_recent] -= repeats
         if tally.purged.total():
-            progress.expanded -= tally.purged.total()  # a count's tree has each state once
             self._duplicates = Duplicates.SORT_ALL
 
     def _needs_purge(self, is_last: bool) -> bool:
